@@ -1,0 +1,62 @@
+# Each folder's build.mk adds its own programs and libraries. build/ is laid out like an
+# installed tree, so that everything runs from there.
+
+VERSION := $(shell sed -n 's/^\#define TARRY_VERSION "\(.*\)"/\1/p' include/tarry.h)
+SOVERSION := 0
+BUILD ?= build
+PREFIX ?= /usr/local
+MPICC ?= mpicc
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -Iinclude -I$(BUILD)/generated $(WARNINGS)
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SUFFIXES:
+.PHONY: all clean
+
+# What a build.mk adds to:
+PRODUCTS :=     # built by `make`
+LINT_FLAGS :=   # where clang-tidy finds the outside headers
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+has_package = $(shell $(PKG_CONFIG) --exists $(1) && echo yes)
+package_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
+package_libs = $(shell $(PKG_CONFIG) --libs $(1))
+has_header = $(shell $(CC) $(CPPFLAGS) $(2) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
+left_out = $(if $(MAKE_RESTARTS),,$(info Leaving out $(1): $(2) was not found))
+
+# A target sets PART_CFLAGS and PART_LIBS for the outside libraries that it needs.
+COMPILE = $(CC) $(PROJECT_FLAGS) -fPIC -fvisibility=hidden $(PART_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a %.so,$^) $(PART_LIBS)
+LINK_LIBRARY = $(LINK) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -Wl,-Bsymbolic-functions \
+	-Wl,-z,now,-z,nodelete
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/include/%: include/%
+	@mkdir -p $(@D)
+	cp $< $@
+
+$(BUILD)/lib/%.so: $(BUILD)/lib/%.so.$(SOVERSION)
+	ln -sf $(<F) $@
+
+$(BUILD)/bin $(BUILD)/lib $(BUILD)/libexec/tarry $(BUILD)/generated:
+	mkdir -p $@
+
+PRODUCTS += $(addprefix $(BUILD)/,$(wildcard include/*.h include/*/*.h))
+
+# In the order of their dependencies.
+include $(wildcard $(addsuffix /build.mk,format symbols rts profiler mpi_wrappers adapters/* pprof cli \
+	examples packaging tests bench))
+
+all: $(PRODUCTS)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,1 @@
+FORMAT_OBJECTS := $(call objects,$(wildcard format/*.c))

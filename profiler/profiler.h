@@ -1,0 +1,84 @@
+/* What adapters and the MPI wrappers may ask of the profiler, beyond tarry.h. Timing is in
+ * timing.h and sparse figures are in tally.h. Every call leaves errno alone, and starts the
+ * profiler if this is its first use. */
+#ifndef TARRY_PROFILER_PROFILER_H
+#define TARRY_PROFILER_PROFILER_H
+
+#include "format/profile.h"
+#include "rts/clock.h"
+#include "rts/rts.h"
+
+#include <tarry.h>
+
+struct thread;
+
+/* False if nothing can be measured. */
+bool profiler_start(void) TARRY_PRIVATE(profiler_start);
+/* Whether this process is being measured. Starts nothing: a job script's shell stays untouched. */
+bool profiler_is_running(void) TARRY_PRIVATE(profiler_is_running);
+/* The calling thread, registered if it is new; NULL if that failed. Safe in a signal handler
+ * once the profiler runs. */
+struct thread *profiler_thread(void) TARRY_PRIVATE(profiler_thread);
+
+/* Equal texts get one id, which a forked child keeps; 0 if memory ran out. */
+image_string_id profiler_string(const char *text, size_t length) TARRY_PRIVATE(profiler_string);
+const char *profiler_text(image_string_id id) TARRY_PRIVATE(profiler_text);
+
+struct timer_spec {
+    const char *name, *type, *group_name, *file, *backend; /* any may be NULL */
+    tarry_groups groups;
+    uint32_t flags; /* image_timer_flag */
+    uint32_t line;
+};
+
+/* As tarry_timer_create and tarry_timer_find, with all that a timer can say about itself. */
+tarry_timer *profiler_timer_create(tarry_timer **slot, const struct timer_spec *spec)
+    TARRY_PRIVATE(profiler_timer_create);
+tarry_timer *profiler_timer_find(const struct timer_spec *spec) TARRY_PRIVATE(profiler_timer_find);
+
+/* Appends a record of `size` bytes to the image: a copy of `head`, which begins with a
+ * struct image_record whose kind is set, and then zeroes. Returns it, 8-byte aligned; it never
+ * moves and may be updated in place. NULL if memory ran out. */
+void *profiler_append(const void *head, size_t head_size, size_t size) TARRY_PRIVATE(profiler_append);
+
+/* Lists the module that holds this code in the image, so that the address can be resolved after
+ * the run. Returns its number, or 0. Not for signal handlers. */
+uint32_t profiler_note_code(uintptr_t address) TARRY_PRIVATE(profiler_note_code);
+
+/* A track is a thread of the profile that no real thread runs: for device work and spans. */
+struct thread *profiler_track_create(const char *name) TARRY_PRIVATE(profiler_track_create);
+/* Counts one finished call on the track, under `parent` (0 for the root). Any thread may call it. */
+void profiler_track_record(struct thread *track, tarry_parent parent, tarry_timer *timer,
+                           uint64_t start_ticks, uint64_t end_ticks) TARRY_PRIVATE(profiler_track_record);
+
+/* Any hook may be NULL. None is called under the runtime's lock, except `forked`. */
+struct observer {
+    void (*started)(void);        /* measuring has begun; called at once if it already has */
+    void (*thread_spawned)(void); /* on each new thread of the program's, before its own code */
+    void (*thread_ending)(void);  /* on each thread that was spawned or has used Tarry */
+    void (*beat)(void);           /* each second, on the heartbeat thread */
+    void (*finishing)(void);      /* at a normal exit, before the profile is written */
+    void (*forked)(void);         /* in the child, whose image is new; `started` follows on first use */
+    struct observer *next;
+};
+/* Starts nothing. The observer is static. */
+void profiler_observe(struct observer *observer) TARRY_PRIVATE(profiler_observe);
+
+/* For the MPI wrappers: call after PMPI_Init has returned, after PMPI_Finalize, and before PMPI_Abort. */
+void profiler_mpi_initialized(int rank, int world_size) TARRY_PRIVATE(profiler_mpi_initialized);
+void profiler_mpi_finalized(void) TARRY_PRIVATE(profiler_mpi_finalized);
+void profiler_mpi_aborting(int error_code) TARRY_PRIVATE(profiler_mpi_aborting);
+
+/* The image as it is now, with compiled functions named, from malloc; NULL if memory ran out. */
+void *profiler_copy_image(size_t *size) TARRY_PRIVATE(profiler_copy_image);
+/* The same, decoded. Start with all zeroes; profile_free ends it. */
+bool profiler_snapshot(struct profile *profile) TARRY_PRIVATE(profiler_snapshot);
+
+/* PROFILEDIR, absolute. */
+const char *profiler_folder(void) TARRY_PRIVATE(profiler_folder);
+/* The name of this process's native file, without folder and suffix. No other process has it. */
+const char *profiler_file_stem(void);
+/* Says that tauprofile.xml is taken care of, so that the exit writes no text. */
+void profiler_text_is_merged(void) TARRY_PRIVATE(profiler_text_is_merged);
+
+#endif

@@ -1,0 +1,41 @@
+/* The clock: the cycle counter where it is invariant, else CLOCK_MONOTONIC in nanoseconds. */
+#ifndef TARRY_RTS_CLOCK_H
+#define TARRY_RTS_CLOCK_H
+
+#include "format/image.h"
+#include "format/private.h"
+
+#include <stdbool.h>
+
+extern bool rts_clock_is_counter TARRY_PRIVATE(rts_clock_is_counter);
+
+uint64_t rts_monotonic_ns(void) TARRY_PRIVATE(rts_monotonic_ns);
+
+/* For code that already knows that the counter is the clock. */
+static inline uint64_t rts_counter(void)
+{
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    uint64_t ticks;
+    __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#else
+    return rts_monotonic_ns();
+#endif
+}
+
+static inline uint64_t rts_ticks(void)
+{
+    return likely(rts_clock_is_counter) ? rts_counter() : rts_monotonic_ns();
+}
+
+/* Chooses the clock and notes the process's start. */
+void rts_clock_start(void);
+struct image_clock rts_clock_origin(void);
+/* One moment on all three clocks. Safe in a signal handler. */
+struct image_clock rts_clock_read(void) TARRY_PRIVATE(rts_clock_read);
+/* From the time since the start, so it grows more exact as the process runs. */
+double rts_ticks_per_microsecond(void) TARRY_PRIVATE(rts_ticks_per_microsecond);
+
+#endif

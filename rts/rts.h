@@ -1,0 +1,52 @@
+/* Services that every part of the runtime needs. Unless it says otherwise, each leaves errno
+ * alone and is safe in a signal handler. */
+#ifndef TARRY_RTS_RTS_H
+#define TARRY_RTS_RTS_H
+
+#include "format/private.h"
+#include "format/settings.h"
+
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Thread-local storage that never allocates. It is scarce in a library that dlopen loads. */
+#define RTS_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+/* Restores errno when the enclosing block ends. */
+#define RTS_KEEP_ERRNO const int rts_errno_ __attribute__((cleanup(rts_restore_errno), unused)) = rts_errno()
+int rts_errno(void) TARRY_PRIVATE(rts_errno);
+void rts_restore_errno(const int *saved) TARRY_PRIVATE(rts_restore_errno);
+
+/* Holds the runtime's one lock until the enclosing block ends, with signals blocked and errno
+ * kept. It may be nested. Never call the program, MPI or the dynamic loader under it. */
+#define RTS_LOCKED const int rts_lock_ __attribute__((cleanup(rts_unlock), unused)) = rts_lock()
+int rts_lock(void) TARRY_PRIVATE(rts_lock);
+void rts_unlock(const int *saved_errno) TARRY_PRIVATE(rts_unlock);
+
+/* Above 0 while the thread does Tarry's own work: wrappers of libc then only pass calls on. */
+extern RTS_THREAD_LOCAL int rts_own_work TARRY_PRIVATE(rts_own_work);
+
+/* Valid once rts_settings_load has returned; the profiler calls it when it starts. */
+extern struct settings rts_settings TARRY_PRIVATE(rts_settings);
+/* Reads the environment and tau.conf, the first time. Not for signal handlers. */
+void rts_settings_load(void) TARRY_PRIVATE(rts_settings_load);
+
+/* Says "tarry: ..." in one line on stderr, once for each distinct text, and keeps it in the
+ * profile. In a large job only the first ranks print it. */
+void rts_warn(const char *format, ...) __attribute__((format(printf, 1, 2))) TARRY_PRIVATE(rts_warn);
+
+/* Zeroed memory, aligned to 16 bytes, that owes nothing to malloc; NULL if there is none. */
+void *rts_allocate(size_t size) TARRY_PRIVATE(rts_allocate);
+void rts_free(void *memory, size_t size) TARRY_PRIVATE(rts_free);
+
+/* Loads libtarry-NAME.so from beside libtarry and returns its symbol, or warns and returns NULL.
+ * Not for signal handlers. */
+void *rts_plugin(const char *name, const char *symbol) TARRY_PRIVATE(rts_plugin);
+
+/* Writes at `offset` of the file at this absolute path, which is created with its folders if need
+ * be. Keeps no descriptor and raises no SIGXFSZ. Returns 0 or an errno. */
+int rts_write_at(const char *path, off_t offset, const void *bytes, size_t size);
+/* Makes `path` absolute by the folder in which the process started. False if it does not fit. */
+bool rts_absolute_path(char *result, size_t size, const char *path);
+
+#endif

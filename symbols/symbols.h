@@ -1,0 +1,35 @@
+/* Names for code addresses, from libdw. The commands link this; the runtime loads it as a plugin. */
+#ifndef TARRY_SYMBOLS_SYMBOLS_H
+#define TARRY_SYMBOLS_SYMBOLS_H
+
+#include "format/profile.h"
+
+/* Strings last until symbols_close. */
+struct symbol {
+    /* Demangled, as in "n::A::f(int)" or "module::procedure". For a file that is stripped, missing
+     * or rebuilt since the run it is "libfoo.so+0x1234", and with no module "0x1234". */
+    const char *function;
+    const char *file; /* "" if unknown */
+    int line;         /* 0 if unknown */
+};
+
+/* Keeps each module that it has opened, by path and build id. For one thread at a time. */
+struct symbols;
+
+struct symbols_api {
+    struct symbols *(*open)(void); /* NULL if memory ran out */
+    void (*close)(struct symbols *symbols);
+    /* The function that holds `address`, and the line of that address. `module` may be NULL.
+     * For a return address, pass the address minus 1. */
+    struct symbol (*at)(struct symbols *symbols, const struct profile_module *module, uint64_t address);
+    /* For the function that begins at `address`: where it is defined. */
+    struct symbol (*function)(struct symbols *symbols, const struct profile_module *module, uint64_t address);
+    /* The same as TAU names it: "n::A::f(int) [{/path/a.cpp} {12,0}]". */
+    const char *(*timer_name)(struct symbols *symbols, const struct profile_module *module, uint64_t address);
+    /* A mangled symbol or, without "_Z", a mangled type; the text itself if it is neither. */
+    const char *(*demangle)(struct symbols *symbols, const char *text);
+};
+
+__attribute__((visibility("default"))) extern const struct symbols_api tarry_symbols;
+
+#endif
