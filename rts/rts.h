@@ -33,7 +33,7 @@ void rts_settings_load(void) TARRY_PRIVATE(rts_settings_load);
 
 /* Says "tarry: ..." in one line on stderr, once for each distinct text, and keeps it in the
  * profile. In a large job only the first ranks print it. */
-void rts_warn(const char *format, ...) __attribute__((format(printf, 1, 2))) TARRY_PRIVATE(rts_warn);
+void rts_warn(const char *format, ...) TARRY_PRIVATE(rts_warn) __attribute__((format(printf, 1, 2)));
 
 /* Zeroed memory, aligned to 16 bytes, that owes nothing to malloc; NULL if there is none. */
 void *rts_allocate(size_t size) TARRY_PRIVATE(rts_allocate);
