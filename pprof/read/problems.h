@@ -1,0 +1,41 @@
+/* What is wrong with a run's files, collected while they are read, for every command to print. */
+#ifndef TARRY_PPROF_READ_PROBLEMS_H
+#define TARRY_PPROF_READ_PROBLEMS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* The domain of the reader's errors. Their messages are whole, and safe for a terminal. */
+#define READ_ERROR g_quark_from_static_string("tarry-read")
+
+enum problem_kind {
+    PROBLEM_BAD_FILE,      /* left out: totals are incomplete */
+    PROBLEM_MISSING_RANKS, /* totals are incomplete */
+    PROBLEM_AMBIGUOUS,     /* the files could have been grouped into runs in another way */
+    PROBLEM_OTHER_RUNS,    /* only a note */
+};
+
+struct problem {
+    enum problem_kind kind;
+    char *text; /* one line, safe for a terminal: "./profile.2.0.0 is cut short" */
+};
+
+struct problems;
+
+struct problems *problems_new(void);
+void problems_free(struct problems *problems);
+/* From any thread. A problem that is already known is not added again. */
+void problems_add(struct problems *problems, enum problem_kind kind, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+/* Sorted by kind and text; valid until the next one is added. */
+const struct problem *problems_list(struct problems *problems, size_t *count);
+/* Whether any data of the run is left out. A view must then say so beside its totals. */
+bool problems_leave_gaps(struct problems *problems);
+/* On stderr, as "COMMAND: text"; of many bad files, the first ten and their number.
+ * Call it after the last walk, which is when bad files come to light. */
+void problems_print(struct problems *problems, const char *command);
+
+/* Sets a READ_ERROR and returns false. */
+bool read_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+#endif
