@@ -1,0 +1,149 @@
+/* The native trace. docs/trace-format.md describes it in prose.
+ *
+ * Each thread fills chunks of events. A full chunk goes to the process's trace file; those not yet
+ * written, and all of a ring, lie in the image, which also holds the names. Little-endian. */
+#ifndef TARRY_FORMAT_TRACE_H
+#define TARRY_FORMAT_TRACE_H
+
+#include "format/image.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+#define TRACE_MAGIC "TARRYTRC"
+#define TRACE_SUFFIX ".trace" /* on the image's file stem */
+
+enum {
+    TRACE_VERSION = 1,
+    TRACE_CHUNK_MAGIC = 0x4b4e4843, /* "CHNK" */
+    TRACE_CHUNK_BYTES = 64 << 10,   /* the most that follows a chunk's header */
+    TRACE_LISTED_DEPTH = 256,       /* open calls that a chunk names */
+    TRACE_MAX_TEXT = 2048,          /* bytes kept of a string argument */
+};
+
+/* Followed by chunks, back to back. */
+struct trace_file_header {
+    char magic[8];
+    uint32_t version, header_size;
+    uint64_t process_start; /* the image's start.ticks */
+};
+
+/* Followed by `size` bytes: the timers of the outermost open calls (trace_listed_depth of them,
+ * 32 bits each), then events. Nothing in it depends on an earlier chunk. */
+struct trace_chunk {
+    uint64_t checksum; /* XXH3 of the rest of the header and the bytes; 0 while it is being filled */
+    uint32_t magic;
+    uint32_t size;     /* stored last, after each event */
+    uint32_t thread;   /* index in the image */
+    uint32_t sequence; /* from 0 on each thread */
+    uint64_t ticks;    /* the time before the first event */
+    uint32_t depth;    /* open calls before the first event */
+    uint32_t reserved;
+};
+
+static inline uint32_t trace_listed_depth(uint32_t depth)
+{
+    return depth < TRACE_LISTED_DEPTH ? depth : TRACE_LISTED_DEPTH;
+}
+
+uint64_t trace_chunk_checksum(const struct trace_chunk *chunk);
+
+enum { IMAGE_TRACE_STATUS = IMAGE_FIRST_TRACE_KIND, IMAGE_TRACE_SLOT };
+
+/* One in the image of each traced process. */
+struct trace_status {
+    struct image_record record;
+    uint32_t version;
+    image_string_id path; /* of the trace file, absolute */
+    uint64_t written;     /* bytes of the file that are whole */
+    int32_t error;        /* the errno that ended the trace early, or 0 */
+    uint32_t ring_mib;
+};
+
+/* Holds no chunk while chunk.size is 0. */
+struct trace_slot {
+    struct image_record record;
+    struct trace_slot *next; /* means nothing outside the process */
+    struct trace_chunk chunk;
+    uint8_t bytes[TRACE_CHUNK_BYTES];
+};
+
+/* The low three bits of an event's first byte give its form. From the low bits up, the first four
+ * hold the form, the timer if they enter one, and the ticks since the event before. */
+enum trace_form {
+    FORM_SHORT_EXIT,  /* 2 bytes */
+    FORM_LONG_EXIT,   /* 4 bytes */
+    FORM_SHORT_ENTER, /* 4 bytes */
+    FORM_LONG_ENTER,  /* 7 bytes */
+    FORM_GENERAL,     /* the rest of the byte is a trace_code, and its numbers follow */
+};
+
+enum {
+    FORM_BITS = 3,
+    SHORT_EXIT_TICK_BITS = 13,
+    SHORT_TIMER_BITS = 13,
+    SHORT_ENTER_TICK_BITS = 16,
+    LONG_TIMER_BITS = 25,
+    LONG_TICK_BITS = 28,
+};
+
+/* Numbers are LEB128. One marked ~ is signed, and zigzag-coded; one marked ^ is the ~ difference
+ * from the last of its name in the chunk, or from 0. `ticks` is so marked, and starts at the
+ * chunk's. A communicator is numbered as in format/mpi.h; peers and roots are world ranks. */
+enum trace_code {
+    CODE_CLOCK,            /* ^ticks: only moves the time */
+    CODE_FLUSH,            /* ^ticks, duration: the chunk before was being written */
+    CODE_INTERVAL,         /* ^ticks, duration, timer: a finished call on a track */
+    CODE_COUNTERS,         /* count, then each ^value: at the last enter or exit */
+    CODE_WHOLE_VALUE,      /* ^ticks, name, ~value: a user event */
+    CODE_REAL_VALUE,       /* ^ticks, name, the double's bytes reversed */
+    CODE_WHOLE_ARGUMENT,   /* name, ~value: of the innermost open call */
+    CODE_REAL_ARGUMENT,    /* name, the double's bytes reversed */
+    CODE_TEXT_ARGUMENT,    /* name, length, then the text */
+    CODE_SITE,             /* ^address to which the innermost open call returns */
+    CODE_SEND,             /* communicator, ~peer, ~tag, bytes */
+    CODE_SEND_START,       /* the same, ^request */
+    CODE_RECEIVE_START,    /* communicator, ~peer, ~tag, ^request */
+    CODE_RECEIVE,          /* ^ticks, communicator, ~peer, ~tag, bytes */
+    CODE_RECEIVE_DONE,     /* the same, ^request */
+    CODE_REQUEST_DONE,     /* ^ticks, ^request */
+    CODE_REQUEST_CANCELED, /* ^ticks, ^request */
+    CODE_PROBE,            /* communicator, ~peer, ~tag */
+    CODE_COLLECTIVE,       /* communicator, ~root, bytes sent, bytes received */
+    CODE_COLLECTIVE_START, /* the same, ^request */
+    CODE_COUNT,
+};
+
+enum {
+    TRACE_NO_RANK = -1, /* any source, no root, or a process outside the world */
+    TRACE_ANY_TAG = -1,
+};
+#define TRACE_OWN_TRANSPORT UINT32_MAX /* as a communicator: peers are node numbers */
+
+static inline uint64_t trace_zigzag(int64_t value)
+{
+    return (uint64_t)value << 1 ^ (uint64_t)(value >> 63);
+}
+
+static inline int64_t trace_unzigzag(uint64_t number)
+{
+    return (int64_t)(number >> 1 ^ -(number & 1));
+}
+
+/* Reversed, a round number's zero bytes come out on top, where they take no room. */
+static inline uint64_t trace_real_number(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return __builtin_bswap64(bits);
+}
+
+static inline double trace_number_real(uint64_t number)
+{
+    uint64_t bits = __builtin_bswap64(number);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+#endif
