@@ -1,0 +1,15 @@
+TARRY_VIEW := $(BUILD)/libexec/tarry/tarry-view
+CLI_OBJECTS := $(call objects,cli/main.c cli/command.c $(wildcard cli/cmd_*.c))
+
+$(CLI_OBJECTS) $(call objects,cli/pprof.c): PART_CFLAGS += $(PPROF_CFLAGS)
+
+$(TARRY_VIEW): $(CLI_OBJECTS) $(PPROF_OBJECTS) $(SYMBOLS_OBJECTS) $(FORMAT_OBJECTS) | $(BUILD)/libexec/tarry
+	$(LINK) $(PPROF_LIBS)
+
+$(BUILD)/bin/pprof: $(call objects,cli/pprof.c) $(PPROF_ARCHIVE) | $(BUILD)/bin
+	$(LINK) -Wl,--as-needed $(PPROF_LIBS)
+
+# Until the reader's code is there to link.
+PRODUCTS += $(if $(wildcard pprof/model/*.c),$(TARRY_VIEW)) $(if $(wildcard cli/pprof.c),$(BUILD)/bin/pprof)
+
+include $(wildcard cli/*/build.mk)

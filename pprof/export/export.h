@@ -1,0 +1,26 @@
+/* The formats of `tarry export`. Each is a function and a row in formats.def. */
+#ifndef TARRY_PPROF_EXPORT_EXPORT_H
+#define TARRY_PPROF_EXPORT_EXPORT_H
+
+#include "pprof/read/filter.h"
+#include "pprof/read/run.h"
+
+#include <stdio.h>
+
+/* A stream format is given an open file, which is stdout or takes the place of OUT once it is whole.
+ * A folder format is given OUT, and makes what it needs there. */
+struct export_job {
+    struct run *run;
+    const struct filter *filter;
+    FILE *file;       /* stream formats */
+    const char *path; /* folder formats */
+};
+
+enum export_target { EXPORT_STREAM, EXPORT_FOLDER };
+
+#define FORMAT(name, function, target, help) \
+    __attribute__((weak)) bool function(const struct export_job *job, GError **error);
+#include "pprof/export/formats.def"
+#undef FORMAT
+
+#endif
