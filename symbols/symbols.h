@@ -20,11 +20,15 @@ struct symbols_api {
     struct symbols *(*open)(void); /* NULL if memory ran out */
     void (*close)(struct symbols *symbols);
     /* The function that holds `address`, and the line of that address. `module` may be NULL.
-     * For a return address, pass the address minus 1. */
+     * For a return address, pass the address minus 1. Inlined functions count as functions,
+     * except those of system headers, whose code goes to the line that calls them. */
     struct symbol (*at)(struct symbols *symbols, const struct profile_module *module, uint64_t address);
+    /* The same, but so that samples add up: code with no name goes by the offset at which its
+     * function begins or, where even that is unknown, by the name of its module alone. */
+    struct symbol (*sample)(struct symbols *symbols, const struct profile_module *module, uint64_t address);
     /* For the function that begins at `address`: where it is defined. */
     struct symbol (*function)(struct symbols *symbols, const struct profile_module *module, uint64_t address);
-    /* The same as TAU names it: "n::A::f(int) [{/path/a.cpp} {12,0}]". */
+    /* The same as TAU names it: "n::A::f(int) [{/path/a.cpp} {12,0}]"; with no file, just the function. */
     const char *(*timer_name)(struct symbols *symbols, const struct profile_module *module, uint64_t address);
     /* A mangled symbol or, without "_Z", a mangled type; the text itself if it is neither. */
     const char *(*demangle)(struct symbols *symbols, const char *text);

@@ -1,0 +1,9 @@
+SYMBOLS_OBJECTS := $(call objects,$(wildcard symbols/*.c))
+SYMBOLS_LIBS := -ldw -lelf -liberty
+
+# libiberty is a static library, whose names must not reach the measured program.
+$(BUILD)/lib/libtarry-symbols.so: PART_LIBS := $(SYMBOLS_LIBS) -Wl,--exclude-libs,ALL
+$(BUILD)/lib/libtarry-symbols.so: $(SYMBOLS_OBJECTS) | $(BUILD)/lib
+	$(LINK_LIBRARY)
+
+PRODUCTS += $(BUILD)/lib/libtarry-symbols.so
