@@ -31,6 +31,7 @@ enum image_identity_flag {
     IMAGE_NODE_SET = 1, /* by MPI_Init, the launcher's environment or the program */
     IMAGE_CHILD = 2,    /* of a measured process: it belongs to the run of its family */
     IMAGE_MPI_FINALIZED = 4,
+    IMAGE_OUTGROWN = 8, /* the file could not grow, so it lacks the later records */
 };
 
 struct image_identity {
@@ -54,7 +55,7 @@ struct image_header {
     char magic[8];
     uint32_t version, header_size;
     uint64_t used;     /* bytes of header and whole records; stored last */
-    uint64_t checksum; /* XXH3 of the bytes from header_size to used, then of the header with this
+    uint64_t checksum; /* 1 | XXH3 of the bytes from header_size to used, then of the header with this
                           field zero; 0 in a mapped file, which changes as the process runs */
     struct image_identity identity;
     char host[72];

@@ -136,6 +136,18 @@ const char *profile_metadata_value(const struct profile *profile, const char *ke
 /* The last module loaded over this address, or NULL. */
 const struct profile_module *profile_module_at(const struct profile *profile, uint64_t address);
 
+/* A node's figures for one of the profile's metrics, be it time or a counter. */
+static inline struct profile_counter profile_node_value(const struct profile *profile,
+                                                        const struct profile_thread *thread, uint32_t node,
+                                                        uint32_t metric)
+{
+    int counter = profile->metrics[metric].counter;
+    if (counter >= 0)
+        return thread->counters[(size_t)node * profile->counter_count + (size_t)counter];
+    return (struct profile_counter){thread->nodes[node].totals.inclusive,
+                                    thread->nodes[node].totals.exclusive};
+}
+
 /* Adds a node to its timer's flat totals, by the rules for recursive and borrowed nodes. */
 void profile_add_flat(struct profile_totals *flat, const struct profile_node *node);
 void profile_pool_moments(struct profile_moments *into, const struct profile_moments *more);

@@ -6,6 +6,9 @@
 
 #include <stdio.h>
 
+/* Joins the groups of a row whose time is an estimate. */
+#define TAU_GROUP_ESTIMATED "TARRY_ESTIMATED"
+
 struct tau_row {
     const char *name, *group; /* with no line break */
     uint64_t calls, child_calls;
@@ -35,6 +38,10 @@ void tau_write_metadata(FILE *file, const struct profile *profile, const struct 
                         const char *metric_name);
 /* Writes text as the content of an XML element. */
 void tau_write_xml_text(FILE *file, const char *text);
+
+/* The folder of a metric's files: `folder` itself, or its MULTI__ folder. False if it does not fit. */
+bool tau_metric_folder(char *result, size_t size, const char *folder, const struct profile *profile,
+                       uint32_t metric);
 
 /* Writes FOLDER/[MULTI__METRIC/]PREFIX.N.C.T for each metric; each file appears whole or not at
  * all, whatever the locale. Returns 0 or an errno. */
