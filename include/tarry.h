@@ -190,4 +190,8 @@ TARRY_INLINE void tarry_scope_end(tarry_timer *const *started)
         tarry_scope_begin(&TARRY_LOCAL(tarry_site_), name)
 #endif
 
+#include "tarry/flow.h"
+#include "tarry/pipeline.h"
+#include "tarry/regions.h"
+
 #endif
