@@ -5,7 +5,7 @@
 #ifndef TARRY_FORMAT_TRACE_H
 #define TARRY_FORMAT_TRACE_H
 
-#include "format/image.h"
+#include "format/profile.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -58,7 +58,11 @@ struct trace_status {
     uint64_t written;     /* bytes of the file that are whole */
     int32_t error;        /* the errno that ended the trace early, or 0 */
     uint32_t ring_mib;
+    uint32_t has_own_messages, reserved;
 };
+
+/* NULL if the process was not traced. Only `version` means anything if that is not TRACE_VERSION. */
+const struct trace_status *trace_find_status(const struct profile *profile);
 
 /* Holds no chunk while chunk.size is 0. */
 struct trace_slot {
@@ -109,7 +113,7 @@ enum trace_code {
     CODE_REQUEST_DONE,     /* ^ticks, ^request */
     CODE_REQUEST_CANCELED, /* ^ticks, ^request */
     CODE_PROBE,            /* communicator, ~peer, ~tag */
-    CODE_COLLECTIVE,       /* communicator, ~root, bytes sent, bytes received */
+    CODE_COLLECTIVE,       /* communicator, ^instance, ~root, bytes sent, bytes received */
     CODE_COLLECTIVE_START, /* the same, ^request */
     CODE_COUNT,
 };

@@ -41,7 +41,7 @@ static void begin_chunk(struct thread *thread, struct trace_slot *slot, uint32_t
     memcpy(slot->bytes, buffer->open, listed_bytes);
     set_size(slot, listed_bytes);
     buffer->slot = slot;
-    buffer->site = buffer->request = 0;
+    buffer->site = buffer->request = buffer->instance = 0;
     memset(buffer->counters, 0, sizeof buffer->counters);
 }
 

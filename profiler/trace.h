@@ -7,8 +7,8 @@
 
 struct trace_buffer {
     struct trace_slot *slot; /* being filled; its `next` is the oldest of a ring */
-    uint64_t ticks;          /* this, and the three after it, are what differences are taken from */
-    uint64_t site, request;
+    uint64_t ticks;          /* this, and the four after it, are what differences are taken from */
+    uint64_t site, request, instance;
     int64_t counters[IMAGE_MAX_COUNTERS];
     uint32_t slot_count;
     uint32_t depth;
@@ -71,9 +71,10 @@ void trace_probe(struct trace_message message) TARRY_PRIVATE(trace_probe);
 /* Any other request has completed or was freed. One that no event began is ignored. */
 void trace_request_done(uint64_t request) TARRY_PRIVATE(trace_request_done);
 void trace_request_canceled(uint64_t request) TARRY_PRIVATE(trace_request_canceled);
-/* The timer's name tells the operation. `root` is a world rank or TRACE_NO_RANK. */
-void trace_collective(uint32_t communicator, int32_t root, uint64_t sent, uint64_t received, uint64_t request)
-    TARRY_PRIVATE(trace_collective);
+/* The timer's name tells the operation. `instance` counts the communicator's collectives, traced or
+ * not, so it is equal on all members. `root` is a world rank or TRACE_NO_RANK. */
+void trace_collective(uint32_t communicator, uint32_t instance, int32_t root, uint64_t sent,
+                      uint64_t received, uint64_t request) TARRY_PRIVATE(trace_collective);
 
 /* Messages of the program's own transport, sent or received now. */
 void trace_own_send(int node, int tag, uint64_t bytes) TARRY_PRIVATE(trace_own_send);

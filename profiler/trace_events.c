@@ -1,6 +1,8 @@
 /* Encodes all events but enter and exit: see enum trace_code. */
 #include "profiler/trace_events.h"
 
+#include "profiler/trace_file.h"
+
 /* An event that is being written. Until it ends, the thread looks untraced, so that the timers of
  * a signal handler cannot write into the middle of it. */
 struct draft {
@@ -234,12 +236,14 @@ void trace_request_canceled(uint64_t request)
     end_request(CODE_REQUEST_CANCELED, request);
 }
 
-void trace_collective(uint32_t communicator, int32_t root, uint64_t sent, uint64_t received, uint64_t request)
+void trace_collective(uint32_t communicator, uint32_t instance, int32_t root, uint64_t sent,
+                      uint64_t received, uint64_t request)
 {
     struct draft draft;
     if (!begin(&draft, profiler_self.thread, request ? CODE_COLLECTIVE_START : CODE_COLLECTIVE))
         return;
     put(&draft, communicator);
+    put_change(&draft, &draft.buffer->instance, instance);
     put(&draft, trace_zigzag(root));
     put(&draft, sent);
     put(&draft, received);
@@ -255,6 +259,7 @@ void trace_own_send(int node, int tag, uint64_t bytes)
         return;
     put_ticks(&draft, rts_ticks());
     end(&draft);
+    trace_file_note_own_message();
     trace_send((struct trace_message){TRACE_OWN_TRANSPORT, node, tag, bytes, 0});
 }
 

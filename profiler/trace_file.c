@@ -122,6 +122,12 @@ void trace_file_finish(void)
     free(image);
 }
 
+void trace_file_note_own_message(void)
+{
+    if (!__atomic_load_n(&file.status->has_own_messages, __ATOMIC_RELAXED))
+        __atomic_store_n(&file.status->has_own_messages, 1, __ATOMIC_RELAXED);
+}
+
 void trace_file_forget(void)
 {
     if (file.status || file.ended)

@@ -14,6 +14,8 @@ void trace_file_fail(int error);
 /* Makes a folder for traces that is not the profiles' stand on its own. Not under the lock. */
 void trace_file_finish(void);
 void trace_file_forget(void);
+/* From a traced thread, with or without the lock. */
+void trace_file_note_own_message(void);
 
 /* The folder for traces, absolute. False if it does not fit. */
 bool trace_folder(char *result, size_t size);
