@@ -1,0 +1,31 @@
+/* The callers of samples, recorded under TAU_EBS_UNWIND.
+ *
+ * The detail of a TALLY_SAMPLE is the number of its chain of callers, or 0 if it has none. A reader
+ * that ignores the detail still has every sample once. */
+#ifndef TARRY_FORMAT_SAMPLING_H
+#define TARRY_FORMAT_SAMPLING_H
+
+#include "format/profile.h"
+
+enum { IMAGE_CALLERS = IMAGE_FIRST_SAMPLING_KIND };
+enum { MAX_CALLER_CHAINS = 0xffff, MAX_CALLERS = 128 };
+
+struct image_callers {
+    struct image_record record;
+    uint32_t number; /* from 1, within the process */
+    uint32_t count;
+    uint64_t addresses[]; /* return addresses, innermost first */
+};
+
+/* The process's chains, in the profile's memory. */
+struct caller_chains {
+    const struct image_callers **by_number;
+    uint32_t count;
+};
+
+/* Leaves out records that are malformed, and all of them if memory runs out. */
+struct caller_chains caller_chains_read(struct profile *profile);
+/* NULL if the sample has no callers. */
+const struct image_callers *caller_chains_find(const struct caller_chains *chains, struct image_key sample);
+
+#endif
