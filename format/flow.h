@@ -10,6 +10,7 @@ enum { IMAGE_FLOW_GRAPH = IMAGE_FIRST_FLOW_KIND, IMAGE_FLOW_NODE, IMAGE_FLOW_POR
 enum {
     FLOW_MAX_RECORDS = 1 << 20,
     FLOW_MAX_NESTING = 64, /* of composites */
+    FLOW_CALLERS = 8,
 };
 
 /* Tallies on NODE_NONE. count: calls begun; ticks: those that ended; amount: the start of the
@@ -56,7 +57,7 @@ struct image_flow_node {
     struct image_record record;
     uint32_t graph, composite; /* the composite is a node, or 0 */
     image_string_id type, name;
-    uint64_t code; /* a return address, or 0 */
+    uint64_t callers[FLOW_CALLERS]; /* return addresses at its making, innermost first; then 0 */
     struct flow_occupancy bodies;
     struct flow_waits waits;
 };

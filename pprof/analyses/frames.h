@@ -37,14 +37,15 @@ struct frame_stage {
 struct frame_pipeline {
     const char *name;
     uint32_t ring_frames, process_count;
-    uint64_t frame_count, finished_frames; /* a frame is finished if none of its events is open */
-    double span;                           /* from the first start to the last end */
-    double throughput;                     /* finished frames a second */
-    struct latency latency;                /* of a finished frame, from its first start to its last end */
-    double overlap;                        /* share of the working time in which two or more stages worked */
-    int limiting;                          /* the stage with the most time over concurrency, or -1 */
-    struct frame_stage *stages;            /* in the order in which they were made */
-    struct frame_event *events;            /* by frame, then start */
+    uint64_t frame_count,
+        finished_frames;        /* none of its events is open; in a killed run, it passed the last stage */
+    double span;                /* from the first start to the last end */
+    double throughput;          /* finished frames a second */
+    struct latency latency;     /* of a finished frame, from its first start to its last end */
+    double overlap;             /* share of the working time in which two or more stages worked */
+    int limiting;               /* the stage with the most time over concurrency, or -1 */
+    struct frame_stage *stages; /* in the order in which they were made */
+    struct frame_event *events; /* by frame, then start; by process first if each numbers its own */
     size_t stage_count, event_count;
 };
 

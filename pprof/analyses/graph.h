@@ -25,7 +25,7 @@ struct graph_node {
     double busy;                  /* in which at least one of its own ran */
     double concurrency;           /* mean executions at once while it was busy; NAN if it never was */
     uint32_t peak;                /* the most at once */
-    double load;                  /* time / peak, as a share of the graph's span; NAN for a composite */
+    double load; /* time / peak, as a share of the graph's span; NAN if it has no body that ran */
     uint64_t puts;
     double put_time;
     struct graph_waits waits;

@@ -1,0 +1,36 @@
+#include "cli/command.h"
+#include "pprof/views/graph.h"
+
+static gboolean draws;
+
+static const GOptionEntry options[] = {
+    {"dot", 0, 0, G_OPTION_ARG_NONE, &draws, "Print a drawing for Graphviz: pipe it to dot -Tsvg", NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
+static bool show_graphs(struct invocation *call, GError **error)
+{
+    if (draws && call->out.format != OUTPUT_TEXT)
+        return command_fail(error, "--dot cannot go with --json, --csv or --table");
+    struct run *run = invocation_run(call, error);
+    struct graphs *graphs = run ? graphs_analyse(run, &call->filter, error) : NULL;
+    if (!graphs)
+        return false;
+    if (draws)
+        view_graphs_dot(call->out.file, graphs, problems_leave_gaps(run->problems));
+    else
+        view_graphs(&call->out, graphs, &call->order, problems_leave_gaps(run->problems));
+    graphs_free(graphs);
+    return true;
+}
+
+const struct command command_graph = {
+    .arguments = "[DIR]",
+    .summary = "Show a flow graph's nodes, and its bottleneck",
+    .description = "Lists the executions, time and concurrency of each node of a run's flow\n"
+                   "graphs, and names each graph's bottleneck. The tables of --json and --table\n"
+                   "are nodes, ports, edges and graphs.",
+    .takes = TAKES_RUN | TAKES_FORMAT | TAKES_RANKS | TAKES_ORDER,
+    .options = options,
+    .run = show_graphs,
+};

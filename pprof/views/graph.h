@@ -1,0 +1,14 @@
+/* `tarry graph`. */
+#ifndef TARRY_PPROF_VIEWS_GRAPH_H
+#define TARRY_PPROF_VIEWS_GRAPH_H
+
+#include "pprof/analyses/graph.h"
+#include "pprof/output/output.h"
+#include "pprof/views/order.h"
+
+/* `incomplete`: some of the run's files were left out. */
+void view_graphs(struct output *out, const struct graphs *graphs, const struct order *order, bool incomplete);
+/* One drawing in Graphviz's language, with a box around each graph and each composite node. */
+void view_graphs_dot(FILE *file, const struct graphs *graphs, bool incomplete);
+
+#endif
