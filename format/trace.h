@@ -112,7 +112,7 @@ enum trace_code {
     CODE_RECEIVE_DONE,     /* the same, ^request */
     CODE_REQUEST_DONE,     /* ^ticks, ^request */
     CODE_REQUEST_CANCELED, /* ^ticks, ^request */
-    CODE_PROBE,            /* communicator, ~peer, ~tag */
+    CODE_PROBE,            /* ^ticks, communicator, ~peer, ~tag */
     CODE_COLLECTIVE,       /* communicator, ^instance, ~root, bytes sent, bytes received */
     CODE_COLLECTIVE_START, /* the same, ^request */
     CODE_COUNT,

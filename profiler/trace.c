@@ -5,7 +5,6 @@
 #include "profiler/trace_file.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 static struct trace_slot *spare_slots; /* of threads that have ended */
 
@@ -136,18 +135,4 @@ void trace_forked(void)
 {
     spare_slots = NULL;
     trace_file_forget();
-}
-
-void trace_turn_on(void)
-{
-    rts_settings_load();
-    if (rts_settings.trace || getenv("TAU_TRACE"))
-        return;
-    RTS_LOCKED;
-    rts_settings.trace = true;
-    struct thread *thread = profiler_self.thread;
-    if (thread)
-        trace_thread_begin(thread);
-    if (thread && thread->trace)
-        trace_enter(thread, IMAGE_ROOT_TIMER, thread->record->start);
 }

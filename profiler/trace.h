@@ -31,7 +31,7 @@ static inline void trace_exit(struct thread *thread, uint64_t ticks);
 /* Just after an enter or exit. */
 void trace_counters(struct thread *thread, const int64_t *values, unsigned count);
 void trace_event(struct thread *thread, image_string_id name, double value);
-/* Under the runtime's lock. Intervals may overlap and come in any order. */
+/* From one thread at a time. Intervals may overlap and come in any order. */
 void trace_interval(struct thread *track, uint32_t timer, uint64_t start, uint64_t end);
 /* After the thread's last exit. */
 void trace_thread_end(struct thread *thread);
@@ -86,9 +86,6 @@ void trace_whole_argument(image_string_id name, int64_t value) TARRY_PRIVATE(tra
 void trace_real_argument(image_string_id name, double value) TARRY_PRIVATE(trace_real_argument);
 void trace_text_argument(image_string_id name, const char *text) TARRY_PRIVATE(trace_text_argument);
 
-/* For programs built with TRACING_ON: traces the calling thread and all that begin later, unless
- * the environment sets TAU_TRACE. Call it as early as possible. */
-void trace_turn_on(void);
 /* Writes TAU's events.N.edf into the folder for traces. False if that failed. */
 bool trace_write_edf(void);
 
@@ -132,8 +129,6 @@ static inline void trace_enter(struct thread *thread, uint32_t timer, uint64_t t
 static inline void trace_exit(struct thread *thread, uint64_t ticks)
 {
     struct trace_buffer *buffer = thread->trace;
-    if (unlikely(!buffer->depth)) /* entered before tracing was turned on */
-        return;
     uint64_t gap = trace_advance(buffer, ticks);
     bool is_long = gap >> SHORT_EXIT_TICK_BITS;
     buffer->depth--;

@@ -212,6 +212,7 @@ void trace_probe(struct trace_message message)
     struct draft draft;
     if (!begin(&draft, profiler_self.thread, CODE_PROBE))
         return;
+    put_ticks(&draft, rts_ticks());
     put_envelope(&draft, &message);
     end(&draft);
 }

@@ -4,6 +4,8 @@
 
 #include "pprof/trace/trace.h"
 
+#define TRACE_TOO_NEW "has a newer trace format than this Tarry reads; upgrade Tarry"
+
 /* A chunk that had not left the image. */
 struct held_chunk {
     uint32_t sequence;

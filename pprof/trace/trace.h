@@ -35,8 +35,9 @@ struct trace_process {
     const char *host;
     const char *path, *image_path; /* of its trace file and its profile */
     struct trace_clock *clock;
-    struct image_clock start;
-    uint64_t end_ticks;  /* its last sign of life */
+    struct image_clock start, end; /* the end is its last sign of life */
+    bool is_traced;
+    int error;           /* the errno that ended its trace early */
     int64_t mpi_init_ns; /* real time; 0 without MPI */
     uint32_t first_stream, stream_count;
     uint32_t operations; /* a bit for each that is among its timers */
@@ -99,7 +100,6 @@ struct trace {
     int64_t epoch_ns;  /* the real time of time 0 */
     int64_t duration;  /* up to the last sign of life */
     uint64_t repaired; /* events that were moved behind the send that they depend on */
-    GPtrArray *notes;  /* sentences on what the trace lacks; bad files are among the run's problems */
     GStringChunk *texts;
 };
 
@@ -114,7 +114,8 @@ struct trace *trace_open_with(struct run *run, const struct filter *filter, trac
 bool trace_fail_as_empty(const struct trace *trace, GError **error);
 void trace_close(struct trace *trace);
 
-/* The trace's notes, and how many calls it left out. Ask once its events have been read. */
+/* Sentences on what the trace lacks, and the calls that it left out; bad files are among the run's
+ * problems. Ask once its events have been read. Unreference the array. */
 GPtrArray *trace_notes(const struct trace *trace);
 uint64_t trace_untraced_calls(const struct trace *trace);
 /* On stderr. */
