@@ -49,14 +49,14 @@ struct image_communicator {
 
 enum { AWAITED_LISTED = 8 };
 
-/* The requests that a thread has passed to MPI_Waitall, MPI_Waitany or MPI_Waitsome. It holds while
- * that call is the innermost and the thread's image_wait has a kind; image_wait names the first
+/* The requests that a thread has passed to MPI_Waitall, or the first of MPI_Waitany or MPI_Waitsome. It holds
+ * while that call is the innermost and the thread's image_wait has a kind; image_wait names the first
  * receive. MPI does not tell which of them have completed meanwhile. */
 struct image_awaited {
     struct image_record record;
     uint32_t thread; /* index */
-    uint32_t count;  /* may exceed AWAITED_LISTED */
-    struct {
+    uint32_t count;  /* above AWAITED_LISTED if there are more than it lists */
+    struct image_awaited_request {
         uint32_t kind; /* image_wait_kind */
         int32_t peer, tag;
         uint32_t communicator;
