@@ -67,7 +67,8 @@ struct image_header {
     int32_t status;
     uint32_t timer_cost; /* ticks that one enter and exit add to the program */
     uint64_t peak_memory_kib;
-    uint8_t reserved[24];
+    uint64_t cpu_microseconds; /* user and system, of all threads */
+    uint8_t reserved[16];
 };
 
 enum image_record_kind {
@@ -261,13 +262,14 @@ struct image_key {
 #define IMAGE_DETAIL_OF(key) ((key).kind >> 16)
 
 enum image_tally_kind {
-    TALLY_FOLDED = 1, /* count, ticks: the node's direct child calls that went to detached nodes */
-    TALLY_CALL_SITE,  /* subject: return address; detail: size class; calls, ticks, bytes */
-    TALLY_SAMPLE,     /* subject: address; count: samples; amount: CPU nanoseconds */
-    TALLY_FILE,       /* subject: string id of the path; detail: image_file_action; calls, ticks, bytes */
-    TALLY_FAILED,     /* count: wrapped calls whose error condition held */
-    TALLY_THROWN,     /* count: wrapped calls that an exception left */
-    TALLY_SKIPPED,    /* count: regions under the node that a limit left out */
+    TALLY_FOLDED = 1,  /* count, ticks: the node's direct child calls that went to detached nodes */
+    TALLY_CALL_SITE,   /* subject: return address; detail: size class; calls, ticks, bytes */
+    TALLY_SAMPLE,      /* subject: address; count: samples; amount: CPU nanoseconds */
+    TALLY_FILE,        /* subject: string id of the path; detail: image_file_action; calls, ticks, bytes */
+    TALLY_FAILED,      /* count: wrapped calls whose error condition held */
+    TALLY_THROWN,      /* count: wrapped calls that an exception left */
+    TALLY_SKIPPED,     /* count: regions under the node that a limit left out */
+    TALLY_CHILD_CALLS, /* count: the direct child calls of a detached node that repeats others' calls */
     TALLY_FIRST_MPI_KIND = 0x100,
     TALLY_FIRST_FLOW_KIND = 0x300,
     TALLY_FIRST_SAMPLING_KIND = 0x500,

@@ -40,6 +40,13 @@ void pool_reset(struct pool *pool)
     pool->used = 0;
 }
 
+void pool_absorb(struct pool **pool, struct pool *other)
+{
+    while (*pool)
+        pool = &(*pool)->older;
+    *pool = other;
+}
+
 void pool_free(struct pool *pool)
 {
     while (pool) {

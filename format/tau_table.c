@@ -1,6 +1,7 @@
 #include "format/tau_table.h"
 
 #include "format/checksum.h"
+#include "format/mpi.h"
 #include "format/settings.h"
 
 #include <inttypes.h>
@@ -262,7 +263,7 @@ static void add_stat(struct builder *builder, const struct profile_stat *stat)
         add_event(builder, clean(builder, name->text, name->length, "\n\r"), stat->key.node, &stat->moments);
     } else if (kind == STAT_SENT && builder->messages) {
         add_event(builder, "Message size sent to all nodes", NODE_NONE, &stat->moments);
-        if (builder->matrix) {
+        if (builder->matrix && stat->key.subject != PEER_OUTSIDE_WORLD) {
             char peer[24];
             snprintf(peer, sizeof peer, "%" PRIu64, stat->key.subject);
             add_event(builder, join(builder, "Message size sent to node ", peer, ""), stat->key.node,

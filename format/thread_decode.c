@@ -102,7 +102,7 @@ static void read_tallies(const struct profile *profile, struct profile_thread *t
         if (tally->count)
             thread->tallies[thread->tally_count++] =
                 (struct profile_tally){tally->key, tally->count, tally->amount, time};
-        if (tally->key.kind == TALLY_FOLDED) {
+        if (tally->key.kind == TALLY_FOLDED || tally->key.kind == TALLY_CHILD_CALLS) {
             folded[tally->key.node] += time;
             thread->nodes[tally->key.node].totals.child_calls += tally->count;
         }

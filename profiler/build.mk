@@ -1,16 +1,25 @@
 # libtarry: the profiler, and the adapters that need nothing but libc.
-CORE_ADAPTERS := tau fortran hooks libc regions flow pipeline perfstubs kokkos
-CORE_SOURCES := $(wildcard rts/*.c groups/*.c profiler/*.c $(CORE_ADAPTERS:%=adapters/%/*.c))
-CORE_OBJECTS := $(call objects,$(CORE_SOURCES)) $(FORMAT_OBJECTS)
+CORE_ADAPTERS := tau fortran hooks regions flow pipeline perfstubs kokkos
+# These stand in for functions of other libraries, which would clash in a static link.
+INTERPOSERS := libc openmp
+
+STATIC_OBJECTS := $(FORMAT_OBJECTS) \
+	$(call objects,$(wildcard rts/*.c groups/*.c profiler/*.c $(CORE_ADAPTERS:%=adapters/%/*.c)))
+CORE_OBJECTS := $(STATIC_OBJECTS) $(call objects,$(wildcard $(INTERPOSERS:%=adapters/%/*.c)))
 LIBTARRY := $(BUILD)/lib/libtarry.so
+OBJCOPY ?= objcopy
 
 $(CORE_OBJECTS): PART_CFLAGS += -fno-plt -fno-semantic-interposition
 
+$(LIBTARRY).$(SOVERSION): private PART_LIBS :=
 $(LIBTARRY).$(SOVERSION): $(CORE_OBJECTS) | $(BUILD)/lib
 	$(LINK_LIBRARY)
 
-$(BUILD)/lib/libtarry.a: $(CORE_OBJECTS) | $(BUILD)/lib
+# One object, so that its constructors are always linked and its inner names stay its own.
+$(BUILD)/lib/libtarry.a: $(STATIC_OBJECTS) | $(BUILD)/lib
+	$(LD) -r -o $(BUILD)/obj/tarry.o $^
+	$(OBJCOPY) --localize-hidden $(BUILD)/obj/tarry.o
 	$(RM) $@
-	$(AR) rcs $@ $^
+	$(AR) rcs $@ $(BUILD)/obj/tarry.o
 
 PRODUCTS += $(LIBTARRY) $(BUILD)/lib/libtarry.a

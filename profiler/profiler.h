@@ -29,12 +29,16 @@ struct timer_spec {
     tarry_groups groups;
     uint32_t flags; /* image_timer_flag */
     uint32_t line;
+    uintptr_t address; /* with TIMER_COMPILED: the function after which the timer is named */
 };
 
 /* As tarry_timer_create and tarry_timer_find, with all that a timer can say about itself. */
 tarry_timer *profiler_timer_create(tarry_timer **slot, const struct timer_spec *spec)
     TARRY_PRIVATE(profiler_timer_create);
 tarry_timer *profiler_timer_find(const struct timer_spec *spec) TARRY_PRIVATE(profiler_timer_find);
+
+/* Counts one call of the timer that takes no time. */
+void profiler_mark(tarry_timer *timer) TARRY_PRIVATE(profiler_mark);
 
 /* Appends a record of `size` bytes to the image: a copy of `head`, which begins with a
  * struct image_record whose kind is set, and then zeroes. Returns it, 8-byte aligned; it never
@@ -59,10 +63,15 @@ struct observer {
     void (*beat)(void);           /* each second, on the heartbeat thread */
     void (*finishing)(void);      /* at a normal exit, before the profile is written */
     void (*forked)(void);         /* in the child, whose image is new; `started` follows on first use */
+    void (*reset)(void);          /* after tarry_reset */
+    void (*unloaded)(uintptr_t start, uintptr_t end); /* dlclose has removed this code */
     struct observer *next;
 };
 /* Starts nothing. The observer is static. */
 void profiler_observe(struct observer *observer) TARRY_PRIVATE(profiler_observe);
+
+/* Has the observers' `beat` called now, and not in a second. Safe in a signal handler. */
+void profiler_beat_soon(void) TARRY_PRIVATE(profiler_beat_soon);
 
 /* For the MPI wrappers: call after PMPI_Init has returned, after PMPI_Finalize, and before PMPI_Abort. */
 void profiler_mpi_initialized(int rank, int world_size) TARRY_PRIVATE(profiler_mpi_initialized);

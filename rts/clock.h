@@ -37,5 +37,7 @@ struct image_clock rts_clock_origin(void);
 struct image_clock rts_clock_read(void) TARRY_PRIVATE(rts_clock_read);
 /* From the time since the start, so it grows more exact as the process runs. */
 double rts_ticks_per_microsecond(void) TARRY_PRIVATE(rts_ticks_per_microsecond);
+/* Ticks that one reading takes. */
+uint32_t rts_clock_cost(void);
 
 #endif

@@ -6,6 +6,7 @@
 #include "format/private.h"
 #include "format/settings.h"
 
+#include <signal.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -22,6 +23,19 @@ void rts_restore_errno(const int *saved) TARRY_PRIVATE(rts_restore_errno);
 #define RTS_LOCKED const int rts_lock_ __attribute__((cleanup(rts_unlock), unused)) = rts_lock()
 int rts_lock(void) TARRY_PRIVATE(rts_lock);
 void rts_unlock(const int *saved_errno) TARRY_PRIVATE(rts_unlock);
+bool rts_holds_lock(void);
+
+/* Marks the rest of the enclosing block as Tarry's own work, which may take long and call anything:
+ * errno is kept, the thread cannot be cancelled, and a write raises no SIGPIPE or SIGXFSZ. */
+#define RTS_OWN_WORK \
+    const struct rts_work rts_work_ __attribute__((cleanup(rts_end_work), unused)) = rts_begin_work()
+struct rts_work {
+    sigset_t pending;
+    uint64_t mask;
+    int saved_errno, cancel_state;
+};
+struct rts_work rts_begin_work(void) TARRY_PRIVATE(rts_begin_work);
+void rts_end_work(const struct rts_work *work) TARRY_PRIVATE(rts_end_work);
 
 /* Above 0 while the thread does Tarry's own work: wrappers of libc then only pass calls on. */
 extern RTS_THREAD_LOCAL int rts_own_work TARRY_PRIVATE(rts_own_work);

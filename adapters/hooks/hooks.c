@@ -1,0 +1,100 @@
+/* The hooks that -finstrument-functions calls at each function's entry and exit. */
+#include "profiler/code.h"
+#include "profiler/economy.h"
+#include "profiler/names.h"
+
+TARRY_EXPORT void __cyg_profile_func_enter(void *address, void *call_site);
+TARRY_EXPORT void __cyg_profile_func_exit(void *address, void *call_site);
+
+struct function {
+    uintptr_t address; /* 0 once its library is unloaded */
+    uint32_t timer;    /* 0 if the selection file leaves it out */
+};
+
+static struct lookup functions = EMPTY_LOOKUP;
+
+static uint64_t hash_of(const void *function)
+{
+    return lookup_spread(((const struct function *)function)->address);
+}
+
+HOT_INLINE const struct function *find(uintptr_t address)
+{
+    const struct function *function;
+    LOOKUP_FIND(function, &functions, lookup_spread(address), function->address == address);
+    return function;
+}
+
+static void forget_range(uintptr_t start, uintptr_t end)
+{
+    RTS_LOCKED;
+    for (uint64_t slot = 0; slot <= UINT64_MAX >> functions.shift; slot++) {
+        struct function *function = functions.slots[slot];
+        if (function && start <= function->address && function->address < end)
+            __atomic_store_n(&function->address, 0, __ATOMIC_RELAXED);
+    }
+}
+
+/* NULL if the function cannot be measured now. */
+static const struct function *add(uintptr_t address)
+{
+    static RTS_THREAD_LOCAL bool is_adding; /* naming it may call the program's own malloc */
+    if (is_adding || rts_own_work || !profiler_start())
+        return NULL;
+    is_adding = true;
+    bool is_selected = true;
+    profiler_note_code(address);
+    RTS_LOCKED;
+    is_adding = false;
+    struct function *function = (struct function *)find(address);
+    if (function)
+        return function;
+    if (!lookup_make_room(&functions, hash_of, false) || !(function = rts_allocate(sizeof *function)))
+        return profiler_out_of_memory();
+    struct timer_spec spec = {.groups = TARRY_GROUP_DEFAULT, .flags = TIMER_COMPILED, .address = address};
+    *function =
+        (struct function){address, is_selected ? profiler_timer_id(profiler_timer_create(NULL, &spec)) : 0};
+    lookup_add(&functions, function, hash_of(function));
+    return function;
+}
+
+static __attribute__((noinline)) void enter_new(uintptr_t address)
+{
+    static struct observer observer = {.unloaded = forget_range};
+    static bool is_observing;
+    if (!__atomic_exchange_n(&is_observing, true, __ATOMIC_RELAXED))
+        profiler_observe(&observer);
+    const struct function *function = add(address);
+    if (function && function->timer)
+        tarry_timer_start(&timer_numbered(function->timer)->handle);
+}
+
+void __cyg_profile_func_enter(void *address, void *call_site)
+{
+    (void)call_site;
+    const struct function *function = find((uintptr_t)address);
+    if (unlikely(!function)) {
+        enter_new((uintptr_t)address);
+        return;
+    }
+    uint32_t timer = function->timer;
+    if (unlikely(!timer || !(__atomic_load_n(&tarry_gate.starting, __ATOMIC_RELAXED) & TARRY_GROUP_DEFAULT)))
+        return;
+    struct image_frame *top = profiler_hold();
+    struct image_node *node = timing_find_child(top, timer);
+    if (likely(node && node->flags & NODE_ECONOMY))
+        economy_enter(top, node, timer);
+    else
+        profiler_enter_other(top, timer, node);
+}
+
+void __cyg_profile_func_exit(void *address, void *call_site)
+{
+    (void)call_site;
+    const struct function *function = find((uintptr_t)address);
+    if (unlikely(!function || !function->timer))
+        return;
+    struct image_frame *top = profiler_self.top;
+    if (unlikely(top->timer != (function->timer | FRAME_ESTIMATED) || !economy_exit(top)))
+        tarry_timer_stop(&timer_numbered(function->timer)->handle);
+}

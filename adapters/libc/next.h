@@ -1,0 +1,18 @@
+#ifndef TARRY_ADAPTERS_LIBC_NEXT_H
+#define TARRY_ADAPTERS_LIBC_NEXT_H
+
+#include <dlfcn.h>
+
+#define INTERPOSED __attribute__((visibility("default")))
+
+/* The definition of `function` that Tarry's own hides. The first use is not safe in a signal handler. */
+#define NEXT(function)                                                                        \
+    ({                                                                                        \
+        static void *next_;                                                                   \
+        void *found_ = __atomic_load_n(&next_, __ATOMIC_RELAXED);                             \
+        if (!found_)                                                                          \
+            __atomic_store_n(&next_, found_ = dlsym(RTLD_NEXT, #function), __ATOMIC_RELAXED); \
+        (__typeof__(&(function)))found_;                                                      \
+    })
+
+#endif

@@ -1,0 +1,58 @@
+/* Hides Tarry's signal handlers. Python and Open MPI, for instance, install their own only where
+ * they find the default action. */
+#include "rts/signals.h"
+
+#include "adapters/libc/next.h"
+
+#include <errno.h>
+
+static int real_sigaction(int signal_number, const struct sigaction *action, struct sigaction *old)
+{
+    return NEXT(sigaction)(signal_number, action, old);
+}
+
+INTERPOSED int sigaction(int signal_number, const struct sigaction *action, struct sigaction *old)
+{
+    if (!rts_handlers_are_hidden) { /* another library's constructor may be the first to call */
+        rts_real_sigaction = real_sigaction;
+        rts_handlers_are_hidden = true;
+    }
+    return rts_program_sigaction(signal_number, action, old);
+}
+
+static sighandler_t set_handler(int signal_number, sighandler_t handler, int flags)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = flags}, old;
+    if (handler == SIG_ERR) {
+        errno = EINVAL;
+        return SIG_ERR;
+    }
+    return sigaction(signal_number, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
+}
+
+INTERPOSED sighandler_t signal(int signal_number, sighandler_t handler)
+{
+    struct sigaction old;
+    if (handler == SIG_DFL || handler == SIG_ERR)
+        return set_handler(signal_number, handler, 0);
+    /* libc's own knows what siginterrupt has asked for. */
+    if (sigaction(signal_number, NULL, &old) != 0 || NEXT(signal)(signal_number, handler) == SIG_ERR)
+        return SIG_ERR;
+    return old.sa_handler;
+}
+
+/* What `signal` means in a program built for strict ISO C. */
+INTERPOSED sighandler_t __sysv_signal(int signal_number, sighandler_t handler)
+{
+    return set_handler(signal_number, handler, (int)(SA_RESETHAND | SA_NODEFER));
+}
+
+/* The program's calls do not come here if it loaded Tarry with dlopen. */
+__attribute__((constructor(101))) static void probe(void)
+{
+    RTS_KEEP_ERRNO;
+    rts_real_sigaction = real_sigaction;
+    real_sigaction(SIGKILL, NULL, NULL);
+    __typeof__(&sigaction) programs = dlsym(RTLD_DEFAULT, "sigaction");
+    programs(SIGKILL, NULL, NULL);
+}

@@ -1,0 +1,19 @@
+/* Code addresses: the modules that hold them, and the names of compiled timers. Not under the lock. */
+#ifndef TARRY_PROFILER_CODE_H
+#define TARRY_PROFILER_CODE_H
+
+#include "profiler/profiler.h"
+
+/* Names each compiled timer that has no name yet. */
+void code_name_timers(void);
+/* Whether the selection file keeps the function that begins here. */
+bool code_is_selected(uintptr_t function);
+
+/* Call it after a dlclose. Tells the observers of each listed module that is no longer loaded. */
+void code_check_modules(void);
+
+/* Under the lock: stores all modules in a new image. False if memory ran out. */
+bool code_store_all(void);
+void code_forked(void);
+
+#endif

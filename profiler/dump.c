@@ -1,0 +1,118 @@
+#include "profiler/dump.h"
+
+#include "format/pool.h"
+#include "format/tau_table.h"
+#include "format/tau_xml.h"
+#include "profiler/calls.h"
+#include "profiler/code.h"
+#include "profiler/leftovers.h"
+#include "rts/arena.h"
+#include "rts/identity.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static bool text_is_merged;
+
+void profiler_text_is_merged(void)
+{
+    text_is_merged = true;
+}
+
+/* Returns the size of a copy that holds all there is to say by now. */
+static size_t prepare_copy(void)
+{
+    calls_settle_counters();
+    code_name_timers();
+    return arena_size();
+}
+
+void *profiler_copy_image(size_t *size)
+{
+    RTS_OWN_WORK;
+    void *copy = profiler_start() ? malloc(*size = prepare_copy()) : NULL;
+    if (copy)
+        arena_copy(copy, *size);
+    return copy;
+}
+
+bool profiler_snapshot(struct profile *profile)
+{
+    RTS_OWN_WORK;
+    profile_free(profile);
+    size_t size = profiler_start() ? prepare_copy() : 0;
+    struct profile owner = {0};
+    void *copy = size ? profile_allocate(&owner, size, 1) : NULL;
+    if (!copy)
+        return false;
+    arena_copy(copy, size);
+    bool decoded = profile_decode(profile, copy, size) == NULL;
+    pool_absorb(&profile->pool, owner.pool);
+    return decoded;
+}
+
+static void complain(int error)
+{
+    if (error)
+        rts_warn("cannot write the profile in %s: %s", rts_folder(), strerror(error));
+}
+
+static void write_text(const char *prefix, bool clear_leftovers)
+{
+    RTS_OWN_WORK;
+    struct profile profile = {0};
+    int error = profiler_snapshot(&profile) ? 0 : ENOMEM;
+    if (!error && clear_leftovers)
+        leftovers_move_aside(&profile);
+    complain(error ? error : tau_write_profile(rts_folder(), prefix, &profile));
+    profile_free(&profile);
+}
+
+void dump_text(const char *prefix)
+{
+    write_text(prefix, false);
+}
+
+static void write_merged(void)
+{
+    RTS_OWN_WORK;
+    char path[PATH_MAX];
+    struct profile profile = {0};
+    snprintf(path, sizeof path, "%s/" TAU_XML_NAME, rts_folder());
+    FILE *file = profiler_snapshot(&profile) ? fopen(path, "we") : NULL;
+    struct tau_xml *xml = file ? tau_xml_begin(file) : NULL;
+    int error = errno;
+    if (xml) {
+        tau_xml_add(xml, &profile);
+        error = tau_xml_end(xml);
+    }
+    complain(file && fclose(file) != 0 ? errno : error);
+    profile_free(&profile);
+}
+
+void dump_final_text(void)
+{
+    if (!rts_settings.profile || text_is_merged || strcasecmp(rts_settings.profile_format, "none") == 0)
+        return;
+    /* Processes that could not gather would overwrite each other's file. */
+    bool is_alone = rts_identity.world_size <= 1 && rts_identity.node == 0 && rts_identity.context == 0;
+    if (strcasecmp(rts_settings.profile_format, "merged") == 0 && is_alone)
+        write_merged();
+    else
+        write_text("profile", true);
+}
+
+void tarry_dump(const char *prefix)
+{
+    if (!profiler_start() || !rts_settings.profile)
+        return;
+    if (prefix)
+        dump_text(prefix);
+    else
+        dump_final_text();
+    if (!arena_is_mapped())
+        arena_save(false);
+}

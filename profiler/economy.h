@@ -1,0 +1,47 @@
+/* Economy mode. A path that is hot and short reads the ticker's coarse clock instead of the real one.
+ * Most of its calls then take no time and a few take a whole step, which is right on average. */
+#ifndef TARRY_PROFILER_ECONOMY_H
+#define TARRY_PROFILER_ECONOMY_H
+
+#include "profiler/timing.h"
+#include "rts/background.h"
+
+enum { ECONOMY_REVIEW_CALLS = 256 };
+
+/* Whether the settings allow it for this timer. */
+bool economy_applies(uint32_t timer);
+
+HOT_INLINE bool economy_is_due(const struct image_node *node)
+{
+    return unlikely(node->calls % ECONOMY_REVIEW_CALLS == 0);
+}
+
+/* Switches the node to economy mode if its last calls say so. */
+bool economy_review(struct thread *thread, struct image_node *node);
+/* Before an estimated call's exit: switches its node back if its calls have grown long. */
+void economy_note_tick(struct thread *thread, const struct image_frame *frame);
+/* Under the lock. */
+void economy_end_thread(struct thread *thread);
+
+/* The thread is held, and is released. */
+HOT_INLINE void economy_enter(struct image_frame *top, struct image_node *node, uint32_t timer)
+{
+    node->calls++;
+    timing_fill(top + 1, node, timer | FRAME_ESTIMATED, rts_coarse_ticks());
+    profiler_release(top + 1);
+}
+
+/* Leaves an estimated call in which the coarse clock stood still; false for any other. */
+HOT_INLINE bool economy_exit(struct image_frame *top)
+{
+    if (unlikely(top->start != rts_coarse_ticks()))
+        return false;
+    profiler_hold();
+    if (unlikely(top->children))
+        top->cached_node->exclusive -= (int64_t)top->children;
+    top->timer = 0;
+    profiler_release(top - 1);
+    return true;
+}
+
+#endif

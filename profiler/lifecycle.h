@@ -1,0 +1,28 @@
+/* The process's start and its many ends. */
+#ifndef TARRY_PROFILER_LIFECYCLE_H
+#define TARRY_PROFILER_LIFECYCLE_H
+
+#include "profiler/profiler.h"
+
+/* False inside Tarry's own critical work, which may call instrumented code such as a malloc. */
+bool lifecycle_may_measure(void);
+bool lifecycle_catches_signals(void);
+
+/* In a forked child, under the lock: measuring stops until the child's first use of Tarry. */
+void lifecycle_forked(void);
+
+/* Safe in a signal handler and in a child of vfork. */
+
+/* Says in the image how the process is about to end, and saves it if need be. */
+void lifecycle_ending(enum image_ending ending, int status);
+/* Takes back IMAGE_REPLACED, after an exec that failed. */
+void lifecycle_going_on(void);
+
+const struct observer *lifecycle_observers(void);
+
+#define FOR_EACH_OBSERVER(hook, ...)                                                                       \
+    for (const struct observer *observer_ = lifecycle_observers(); observer_; observer_ = observer_->next) \
+        if (observer_->hook)                                                                               \
+    observer_->hook(__VA_ARGS__)
+
+#endif

@@ -1,0 +1,12 @@
+/* Stops that come out of turn: after a longjmp, for timers that overlap, or with no start. */
+#ifndef TARRY_PROFILER_MISNESTING_H
+#define TARRY_PROFILER_MISNESTING_H
+
+#include "profiler/timing.h"
+
+/* The thread is held, or NULL, and `timer` is not its innermost. Returns the new top. */
+struct image_frame *misnesting_stop(struct thread *thread, struct image_frame *top, struct timer *timer);
+/* Under the lock. */
+void misnesting_end_thread(struct thread *thread);
+
+#endif

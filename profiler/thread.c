@@ -1,0 +1,236 @@
+#include "profiler/thread.h"
+
+#include "profiler/calls.h"
+#include "profiler/economy.h"
+#include "profiler/lifecycle.h"
+#include "profiler/misnesting.h"
+#include "profiler/names.h"
+#include "profiler/stack.h"
+#include "profiler/trace.h"
+#include "profiler/tree.h"
+#include "rts/arena.h"
+#include "rts/counters.h"
+#include "rts/process.h"
+#include "rts/signals.h"
+
+#include <unistd.h>
+
+enum { CACHE_LINE = 64, MOST_ITEMS_IN_BLOCK = 1024 };
+
+struct image_frame profiler_stand_ins[2] = {{.timer = KEY_TIMER_MASK}, {.timer = KEY_TIMER_MASK}};
+
+#define UNREGISTERED                               \
+    {                                              \
+        NO_FRAME, EMPTY_LOOKUP, EMPTY_LOOKUP, NULL \
+    }
+RTS_THREAD_LOCAL struct thread_self profiler_self = UNREGISTERED;
+
+static RTS_THREAD_LOCAL struct {
+    tarry_parent parent;
+    uint64_t ticks;
+} spawn;
+
+static struct roster threads;
+static uint32_t generation = 1;
+static pthread_key_t exit_key;
+
+uint32_t threads_count(void)
+{
+    return roster_count(&threads);
+}
+
+struct thread *thread_at(uint32_t index)
+{
+    return roster_item(&threads, index);
+}
+
+bool thread_is_current(const struct thread *thread)
+{
+    return __atomic_load_n(&thread->generation, __ATOMIC_ACQUIRE) == generation;
+}
+
+struct image_block *thread_append_block(uint32_t kind, uint32_t thread_index, uint32_t item_size,
+                                        uint32_t items)
+{
+    size_t slack = CACHE_LINE - sizeof(uint64_t), size = (size_t)item_size * items;
+    struct image_block *block = arena_reserve(kind, sizeof *block + slack + size);
+    if (!block)
+        return profiler_out_of_memory();
+    block->thread = thread_index;
+    block->item_size = item_size;
+    block->first_item = sizeof *block + (uint32_t)(-(uintptr_t)(block + 1) % CACHE_LINE);
+    block->record.size = (uint32_t)(block->first_item + size);
+    arena_commit();
+    return block;
+}
+
+/* Blocks grow with what the thread has taken, and stay a small part of it. */
+void *thread_take_item(struct thread *thread, struct item_supply *supply, uint32_t kind, uint32_t item_size)
+{
+    if (supply->next == supply->end) {
+        uint32_t items = supply->taken < 64 ? supply->taken : supply->taken < 1024 ? 64 : supply->taken / 16;
+        items = items > MOST_ITEMS_IN_BLOCK ? MOST_ITEMS_IN_BLOCK
+                : items                     ? items / NODES_IN_RUN * NODES_IN_RUN
+                                            : NODES_IN_RUN;
+        struct image_block *block = thread_append_block(kind, thread->index, item_size, items);
+        if (!block)
+            return NULL;
+        supply->next = (char *)block + block->first_item;
+        supply->end = (char *)block + block->record.size;
+    }
+    supply->taken++;
+    supply->next += item_size;
+    return supply->next - item_size;
+}
+
+static void note_cpus(struct image_thread *record)
+{
+    char cpus[RTS_LIST_SIZE];
+    rts_thread_cpus((pid_t)record->tid, cpus, sizeof cpus);
+    if (*cpus)
+        record->cpus = name_id(name_of(cpus, ""));
+}
+
+void threads_note_cpus(void)
+{
+    RTS_LOCKED;
+    for (uint32_t i = 0; i < threads.count; i++)
+        if (!thread_at(i)->record->end && !(thread_at(i)->record->flags & THREAD_TRACK))
+            note_cpus(thread_at(i)->record);
+}
+
+bool thread_begin(struct thread *thread, uint32_t flags, uint64_t start)
+{
+    struct image_thread record = {
+        .record.kind = IMAGE_THREAD, .number = threads.count, .flags = flags, .start = start};
+    if (!(flags & THREAD_TRACK)) {
+        record.tid = (uint32_t)(threads.count ? gettid() : getpid());
+        note_cpus(&record);
+    }
+    *thread = (struct thread){
+        .index = threads.count, .nodes = EMPTY_LOOKUP, .track_mutex = PTHREAD_MUTEX_INITIALIZER};
+    if (!roster_make_room(&threads) ||
+        !(thread->record = profiler_append(&record, sizeof record, sizeof record)))
+        return false;
+    roster_add(&threads, thread);
+    if (rts_settings.trace)
+        trace_thread_begin(thread);
+    struct image_node *root = tree_add_root(thread);
+    if (!root || (!(flags & THREAD_TRACK) && !stack_open(&thread->own_stack, thread->index, root, start)))
+        return false;
+    root->calls = 1;
+    if (thread->trace && !(flags & THREAD_TRACK))
+        trace_enter(thread, IMAGE_ROOT_TIMER, start);
+    __atomic_store_n(&thread->generation, generation, __ATOMIC_RELEASE);
+    return true;
+}
+
+static struct thread *create(uint64_t start)
+{
+    struct thread *thread = rts_allocate(sizeof *thread);
+    return thread && thread_begin(thread, 0, start) ? thread : profiler_out_of_memory();
+}
+
+/* The program's own thread-local destructors may use timers, so this lets a round of them pass. */
+static void at_thread_exit(void *round)
+{
+    if (round == &exit_key) {
+        pthread_setspecific(exit_key, &threads);
+        return;
+    }
+    FOR_EACH_OBSERVER(thread_ending);
+    thread_end();
+    rts_signal_stack_remove();
+}
+
+bool threads_start(void)
+{
+    static bool has_key;
+    has_key = has_key || pthread_key_create(&exit_key, at_thread_exit) == 0;
+    return has_key && create(rts_clock_origin().ticks);
+}
+
+static struct thread *register_thread(void)
+{
+    RTS_LOCKED;
+    if (profiler_self.thread) /* a signal handler was quicker */
+        return profiler_self.thread;
+    bool is_main = gettid() == getpid();
+    struct thread *thread = is_main && !thread_at(0)->record->end
+                                ? thread_at(0)
+                                : create(spawn.ticks ? spawn.ticks : rts_ticks());
+    if (!thread)
+        return NULL;
+    profiler_self =
+        (struct thread_self){thread->own_stack.first->frames, thread->nodes, EMPTY_LOOKUP, thread};
+    pthread_setspecific(exit_key, &exit_key);
+    if (is_main ? lifecycle_catches_signals() : !arena_is_mapped())
+        rts_signal_stack_add();
+    if (spawn.parent)
+        tarry_parent_adopt(spawn.parent);
+    spawn.parent = spawn.ticks = 0;
+    return thread;
+}
+
+struct thread *profiler_thread(void)
+{
+    if (likely(profiler_self.thread))
+        return profiler_self.thread;
+    return profiler_start() && lifecycle_may_measure() ? register_thread() : NULL;
+}
+
+void thread_spawned(tarry_parent parent)
+{
+    spawn.parent = parent;
+    spawn.ticks = rts_ticks();
+    pthread_setspecific(exit_key, &exit_key);
+    FOR_EACH_OBSERVER(thread_spawned);
+}
+
+tarry_parent thread_parent_to_pass(void)
+{
+    tarry_parent parent = profiler_self.thread ? tarry_parent_capture() : spawn.parent;
+    return (uint32_t)parent == NODE_ROOT ? 0 : parent;
+}
+
+void thread_end(void)
+{
+    struct thread *thread = profiler_self.thread;
+    /* If an enter or exit was interrupted, readers will count the open calls. */
+    if (!thread || profiler_self.top == BUSY_FRAME || thread->on_side_stack)
+        return;
+    struct image_frame *top = profiler_hold();
+    uint64_t now = rts_ticks();
+    while (top)
+        top = calls_pop(thread, top, now);
+    if (thread->trace)
+        trace_thread_end(thread);
+    rts_counters_close(thread->counters);
+
+    RTS_LOCKED;
+    note_cpus(thread->record);
+    thread->record->end = now;
+    stack_close(&thread->own_stack);
+    stack_close(&thread->side_stack);
+    lookup_clear(&thread->nodes);
+    lookup_clear(&profiler_self.tallies);
+    profiler_self = (struct thread_self)UNREGISTERED;
+    tree_end_thread(thread);
+    economy_end_thread(thread);
+    misnesting_end_thread(thread);
+}
+
+void threads_forked(void)
+{
+    generation++;
+    threads = (struct roster){0};
+    profiler_self = (struct thread_self)UNREGISTERED;
+    spawn.parent = spawn.ticks = 0;
+    stacks_forked();
+}
+
+int tarry_thread(void)
+{
+    struct thread *thread = profiler_thread();
+    return thread ? (int)thread->index : 0;
+}

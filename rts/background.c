@@ -1,0 +1,130 @@
+#include "rts/background.h"
+
+#include "rts/clock.h"
+#include "rts/process.h"
+
+#include <fcntl.h>
+#include <linux/close_range.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+struct coarse_clock rts_coarse_clock;
+
+static void (*on_beat)(unsigned requests);
+static unsigned requested, being_served;
+static bool has_ticker, stopping;
+static RTS_THREAD_LOCAL bool is_background;
+
+bool rts_is_background_thread(void)
+{
+    return is_background;
+}
+
+static void sleep_microseconds(long microseconds)
+{
+    nanosleep(&(struct timespec){0, microseconds * 1000}, NULL);
+}
+
+static bool spawn(void *(*body)(void *), const char *name)
+{
+    RTS_OWN_WORK;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL); /* the thread inherits this */
+    pthread_t thread;
+    int error = pthread_create(&thread, NULL, body, (void *)name);
+    if (error)
+        rts_warn("cannot start the thread %s: %s", name, strerror(error));
+    else
+        pthread_detach(thread);
+    return !error;
+}
+
+static void become_background(const char *name)
+{
+    is_background = true;
+    rts_own_work++;
+    pthread_setname_np(pthread_self(), name);
+}
+
+/* The steps are random, so that periodic work cannot beat against them. They are shorter at first,
+ * so that a short run gets enough of them. */
+static void *tick(void *name)
+{
+    become_background(name);
+    unsigned seed = (unsigned)rts_ticks();
+    for (long step = 0; !__atomic_load_n(&stopping, __ATOMIC_RELAXED); step++) {
+        long mean = step < 8000 ? 200 : 1000;
+        __atomic_store_n(&rts_coarse_clock.ticks, rts_ticks(), __ATOMIC_RELAXED);
+        sleep_microseconds(mean / 4 + rand_r(&seed) % (mean * 3 / 2));
+    }
+    return NULL;
+}
+
+/* With descriptors of its own the thread can neither take a number that the program counts on
+ * nor have one closed under it. */
+static void leave_descriptors(void)
+{
+    if (syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
+        for (int standard = 0; standard < 3; standard++)
+            open("/dev/null", O_RDWR);
+}
+
+static void *beat(void *name)
+{
+    become_background(name);
+    for (long milliseconds = 25, first = 1;; first = 0) {
+        struct timespec pause = {milliseconds / 1000, milliseconds % 1000 * 1000000};
+        syscall(SYS_futex, &requested, FUTEX_WAIT_PRIVATE, 0, &pause, NULL, 0);
+        if (first)
+            leave_descriptors();
+        __atomic_store_n(&being_served, ~0U, __ATOMIC_SEQ_CST);
+        unsigned requests = __atomic_exchange_n(&requested, 0, __ATOMIC_SEQ_CST);
+        if (requests & REQUEST_TICKER && !has_ticker)
+            has_ticker = spawn(tick, "tarry-ticker");
+        on_beat(requests);
+        __atomic_store_n(&being_served, 0, __ATOMIC_SEQ_CST);
+
+        struct process_status status = rts_process_status();
+        if (status.main_has_ended && status.live_threads <= 1U + has_ticker)
+            break;
+        milliseconds = status.main_has_ended ? 50 : milliseconds < 500 ? milliseconds * 2 : 1000;
+    }
+    __atomic_store_n(&stopping, true, __ATOMIC_RELAXED);
+    return NULL;
+}
+
+void rts_heartbeat_start(void (*each_beat)(unsigned requests))
+{
+    on_beat = each_beat;
+    spawn(beat, "tarry-heartbeat");
+}
+
+void rts_heartbeat_request(unsigned requests)
+{
+    RTS_KEEP_ERRNO;
+    __atomic_fetch_or(&requested, requests, __ATOMIC_SEQ_CST);
+    syscall(SYS_futex, &requested, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
+void rts_heartbeat_await(unsigned requests)
+{
+    for (int waited = 0; waited < 2000; waited++) {
+        if (!(__atomic_load_n(&requested, __ATOMIC_SEQ_CST) & requests) &&
+            !__atomic_load_n(&being_served, __ATOMIC_SEQ_CST))
+            return;
+        sleep_microseconds(1000);
+    }
+}
+
+void rts_background_forked(void)
+{
+    requested = being_served = 0;
+    has_ticker = stopping = false;
+    rts_coarse_clock.ticks = 0;
+}

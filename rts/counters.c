@@ -1,0 +1,181 @@
+#include "rts/counters.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+
+enum source { FROM_TIME, FROM_CPU_CLOCK, FROM_READINGS, FROM_PAPI };
+
+static const struct builtin {
+    const char *name;
+    enum source source;
+} builtins[] = {
+    {"TIME", FROM_TIME},
+    {"GET_TIME_OF_DAY", FROM_TIME},
+    {"LINUX_TIMERS", FROM_TIME},
+    {"CLOCK_GET_TIME", FROM_TIME},
+    {"P_WALL_CLOCK_TIME", FROM_TIME},
+    {"PAPI_TIME", FROM_TIME},
+    {"CPU_TIME", FROM_CPU_CLOCK},
+    {"P_VIRTUAL_TIME", FROM_CPU_CLOCK},
+    {"PAPI_VIRTUAL_TIME", FROM_CPU_CLOCK},
+    {"LOGICAL_CLOCK", FROM_READINGS},
+};
+
+struct metric rts_metrics[IMAGE_MAX_COUNTERS + 1];
+unsigned rts_metric_count, rts_counter_count;
+
+static enum source sources[IMAGE_MAX_COUNTERS];
+static bool has_own_counters;
+static const struct papi_api *papi;
+
+static const char *papi_event_of(const char *metric)
+{
+    static const char native[] = "PAPI_NATIVE_";
+    return strncmp(metric, native, strlen(native)) == 0 ? metric + strlen(native) : metric;
+}
+
+static const char *load_papi(void)
+{
+    static const char *problem;
+    static bool tried;
+    if (!tried) {
+        tried = true;
+        papi = rts_plugin("papi", "tarry_papi");
+        problem = papi ? papi->start_library() : "Tarry cannot load PAPI";
+    }
+    return problem;
+}
+
+/* `trial` has the events chosen so far, since some cannot be counted together. */
+static void choose(const char *name, struct papi_sets *trial)
+{
+    enum source source = FROM_PAPI;
+    for (size_t i = 0; i < COUNT_OF(builtins); i++) {
+        if (strcasecmp(name, builtins[i].name) == 0) {
+            name = builtins[i].name;
+            source = builtins[i].source;
+        }
+    }
+    for (unsigned i = 0; i < rts_metric_count; i++)
+        if (strcmp(name, rts_metrics[i].name) == 0)
+            return;
+
+    const char *problem = rts_metric_count == IMAGE_MAX_COUNTERS ? "25 metrics are the most" : NULL;
+    if (!problem && source == FROM_PAPI && !(problem = load_papi()))
+        problem = papi->add(trial, papi_event_of(name), 0);
+    if (problem) {
+        rts_warn("the metric %s is not available here (%s); the others are still measured", name, problem);
+        return;
+    }
+    rts_metrics[rts_metric_count++] = (struct metric){name, source == FROM_TIME ? -1 : (int)rts_counter_count,
+                                                      source == FROM_CPU_CLOCK ? 1e-3 : 1};
+    if (source != FROM_TIME)
+        sources[rts_counter_count++] = source;
+    has_own_counters |= source == FROM_CPU_CLOCK || source == FROM_READINGS;
+}
+
+static bool begins_metric(const char *text)
+{
+    for (size_t i = 0; i < COUNT_OF(builtins); i++)
+        if (strlen(builtins[i].name) == strcspn(text, ":") &&
+            strncasecmp(text, builtins[i].name, strcspn(text, ":")) == 0)
+            return true;
+    return strncmp(text, "PAPI_", strlen("PAPI_")) == 0;
+}
+
+/* A native event's name holds "::" before it and may hold ":" before each of its modifiers. */
+static char *end_of_metric(char *name)
+{
+    bool is_native = papi_event_of(name) != name;
+    for (char *colon = name; *(colon += strcspn(colon, ":")); colon += strspn(colon, ":")) {
+        is_native |= colon[1] == ':';
+        const char *next_colon = strchr(colon + 1, ':');
+        if (colon[1] != ':' &&
+            (!is_native || begins_metric(colon + 1) || (next_colon && next_colon[1] == ':')))
+            return colon;
+    }
+    return name + strlen(name);
+}
+
+static void choose_from_list(const char *list, struct papi_sets *trial)
+{
+    char *name = rts_allocate(strlen(list) + 1);
+    if (!name)
+        return;
+    strcpy(name, list);
+    for (bool commas = strchr(list, ',') != NULL, last = false; !last;) {
+        name += strspn(name, " ");
+        char *end = commas ? name + strcspn(name, ",") : end_of_metric(name);
+        last = !*end;
+        for (char *blank = end; blank >= name && (blank == end || *blank == ' '); blank--)
+            *blank = '\0';
+        if (*name)
+            choose(name, trial);
+        name = end + 1;
+    }
+}
+
+void rts_counters_choose(void)
+{
+    RTS_OWN_WORK;
+    if (rts_metric_count) {
+        if (papi)
+            papi->start_library();
+        return;
+    }
+    struct papi_sets trial;
+    trial.count = 0;
+    bool by_old_names = strcmp(rts_settings.metrics, "TIME") == 0 && getenv("COUNTER1");
+    for (int i = 1; by_old_names && i <= IMAGE_MAX_COUNTERS; i++) {
+        char variable[24];
+        snprintf(variable, sizeof variable, "COUNTER%d", i);
+        const char *name = getenv(variable);
+        choose_from_list(name ? name : "", &trial);
+    }
+    if (!by_old_names)
+        choose_from_list(rts_settings.metrics, &trial);
+    if (trial.count)
+        papi->close(&trial);
+    if (!rts_metric_count)
+        choose("TIME", &trial);
+}
+
+struct counters *rts_counters_open(void)
+{
+    RTS_OWN_WORK;
+    struct counters *counters = rts_allocate(sizeof *counters);
+    const char *problem = NULL;
+    for (const struct metric *metric = rts_metrics;
+         counters && metric < rts_metrics + rts_metric_count && !problem; metric++)
+        if (metric->counter >= 0 && sources[metric->counter] == FROM_PAPI)
+            problem = papi->add(&counters->papi, papi_event_of(metric->name), (unsigned)metric->counter);
+    if (counters && counters->papi.count && (problem || (problem = papi->start(&counters->papi))))
+        papi->close(&counters->papi);
+    if (problem)
+        rts_warn("a thread's PAPI counters cannot be started (%s), and stay 0", problem);
+    return counters;
+}
+
+void rts_counters_read(struct counters *counters)
+{
+    if (counters->papi.count)
+        papi->read(&counters->papi, counters->values);
+    for (unsigned i = 0; has_own_counters && i < rts_counter_count; i++) {
+        struct timespec now;
+        if (sources[i] == FROM_READINGS)
+            counters->values[i]++;
+        else if (sources[i] == FROM_CPU_CLOCK && clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) == 0)
+            counters->values[i] = now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+    }
+}
+
+void rts_counters_close(struct counters *counters)
+{
+    RTS_OWN_WORK;
+    if (counters && counters->papi.count)
+        papi->close(&counters->papi);
+    rts_free(counters, sizeof *counters);
+}

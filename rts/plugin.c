@@ -1,0 +1,23 @@
+#include "rts/rts.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+void *rts_plugin(const char *name, const char *symbol)
+{
+    RTS_OWN_WORK;
+    /* A program that holds the static library finds plugins by its own search path. */
+    Dl_info own;
+    const char *library = dladdr((void *)rts_plugin, &own) ? strstr(own.dli_fname, "/libtarry.so") : NULL;
+    char beside[PATH_MAX], path[PATH_MAX];
+    snprintf(beside, sizeof beside, "%.*slibtarry-%s.so", library ? (int)(library - own.dli_fname) + 1 : 0,
+             library ? own.dli_fname : "", name);
+    void *plugin = dlopen(library && rts_absolute_path(path, sizeof path, beside) ? path : beside,
+                          RTLD_NOW | RTLD_LOCAL);
+    void *found = plugin ? dlsym(plugin, symbol) : NULL;
+    if (!found)
+        rts_warn("going on without %s: %s", name, dlerror());
+    return found;
+}

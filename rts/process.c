@@ -1,0 +1,116 @@
+#include "rts/process.h"
+
+#include "rts/clock.h"
+#include "rts/files.h"
+#include "rts/warnings.h"
+
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static char executable[PATH_MAX];
+
+void rts_process_load(void)
+{
+    static bool loaded;
+    if (loaded)
+        return;
+    loaded = true;
+    RTS_KEEP_ERRNO;
+    rts_clock_start();
+    rts_note_start_folder();
+    rts_note_stderr();
+    if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0)
+        executable[0] = '\0';
+}
+
+const char *rts_executable(void)
+{
+    return executable;
+}
+
+static bool is_listed(const char *list, const char *path)
+{
+    char word[NAME_MAX + 3];
+    snprintf(word, sizeof word, " %.255s ", strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+    return strstr(list, word) != NULL;
+}
+
+static bool is_system_program(void)
+{
+    static const char *const folders[] = {"/bin/",      "/sbin/",    "/usr/bin/",
+                                          "/usr/sbin/", "/usr/lib/", "/usr/libexec/"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (strncmp(executable, folders[i], strlen(folders[i])) == 0)
+            return true;
+    return false;
+}
+
+enum process_role rts_process_role(void)
+{
+    /* These only start other programs. */
+    static const char starters[] =
+        " sh bash dash zsh ksh csh tcsh fish busybox env nice nohup time timeout stdbuf setsid taskset "
+        "numactl"
+        " hwloc-bind likwid-pin unshare xargs make gmake ssh sudo gdb mpirun mpiexec mpiexec.hydra "
+        "hydra_pmi_proxy"
+        " orterun orted prterun prted prte srun aprun jsrun tarry tarry-view tau_exec ";
+    /* These are the same wherever they are installed. */
+    static const char utilities[] =
+        " mkdir rm cp mv ln cat ls echo date hostname sleep grep sed awk gawk cut tr sort"
+        " head tail tee touch dirname basename readlink uname wc find tar coreutils pprof ";
+    if (is_listed(starters, executable))
+        return ROLE_TOOL;
+    const char *launched = getenv(LAUNCH_PID_VARIABLE);
+    if (launched && strtol(launched, NULL, 10) == getpid())
+        return ROLE_SUBJECT;
+    if (is_listed(utilities, executable))
+        return ROLE_TOOL;
+    return launched && !is_system_program() ? ROLE_SUBJECT : ROLE_BYSTANDER;
+}
+
+static uint64_t status_field(const char *status, const char *label)
+{
+    const char *line = strstr(status, label);
+    return line ? strtoull(line + strlen(label), NULL, 10) : 0;
+}
+
+struct process_status rts_process_status(void)
+{
+    char status[4096];
+    rts_read_text("/proc/self/status", status, sizeof status);
+    bool main_has_ended = strstr(status, "\nState:\tZ") != NULL;
+    return (struct process_status){status_field(status, "\nVmHWM:"),
+                                   (unsigned)status_field(status, "\nThreads:") - main_has_ended,
+                                   main_has_ended};
+}
+
+void rts_write_list(char *list, size_t size, const unsigned long *bits, size_t bit_count)
+{
+    size_t length = 0, first = SIZE_MAX;
+    *list = '\0';
+    for (size_t bit = 0; bit <= bit_count && length + 16 < size; bit++) {
+        unsigned long rest = bit < bit_count ? bits[bit / LONG_WIDTH] >> bit % LONG_WIDTH : 0;
+        if (rest & 1 && first == SIZE_MAX) {
+            first = bit;
+        } else if (!(rest & 1) && first != SIZE_MAX) {
+            length += (size_t)snprintf(list + length, size - length, length ? ",%zu" : "%zu", first);
+            if (bit - 1 > first)
+                length += (size_t)snprintf(list + length, size - length, "-%zu", bit - 1);
+            first = SIZE_MAX;
+        } else if (!rest) {
+            bit |= LONG_WIDTH - 1;
+        }
+    }
+}
+
+void rts_thread_cpus(pid_t thread, char *list, size_t size)
+{
+    RTS_KEEP_ERRNO;
+    unsigned long bits[RTS_MAX_CPUS / LONG_WIDTH];
+    bool known = sched_getaffinity(thread, sizeof bits, (cpu_set_t *)bits) == 0;
+    rts_write_list(list, size, bits, known ? RTS_MAX_CPUS : 0);
+}

@@ -1,0 +1,35 @@
+/* What the system says about this process. */
+#ifndef TARRY_RTS_PROCESS_H
+#define TARRY_RTS_PROCESS_H
+
+#include "rts/rts.h"
+
+/* Notes the clock, folder and stderr that the process starts with. Only the first call acts. */
+void rts_process_load(void);
+
+/* Absolute; "" if unknown. */
+const char *rts_executable(void);
+
+enum process_role {
+    ROLE_TOOL,      /* a shell, launcher or small utility of a job script */
+    ROLE_BYSTANDER, /* measured from its first timer or MPI call */
+    ROLE_SUBJECT,   /* what a launcher was asked to measure, or a program of the user's under it */
+};
+enum process_role rts_process_role(void);
+
+struct process_status {
+    uint64_t peak_memory_kib;
+    unsigned live_threads; /* 0 if unknown */
+    bool main_has_ended;
+};
+/* Safe in a signal handler. */
+struct process_status rts_process_status(void);
+
+/* Where the thread may run, as in "0-3,8"; "" if it has ended. */
+void rts_thread_cpus(pid_t thread, char *list, size_t size);
+/* Writes the numbers of the bits that are set, in the same form. */
+void rts_write_list(char *list, size_t size, const unsigned long *bits, size_t bit_count);
+
+enum { RTS_MAX_CPUS = 8192, RTS_LIST_SIZE = 2048 };
+
+#endif
