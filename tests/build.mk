@@ -1,10 +1,16 @@
-.PHONY: test unit-test lint format
+.PHONY: test test-extended unit-test sanitize
 
 # Debian's Python, which sees Debian's packages.
 PYTHON ?= /usr/bin/python3
 
+PYTEST = TARRY_PREFIX=$(abspath $(BUILD)) $(PYTHON) -B -m pytest -c tests/pytest.ini $(PYTEST_FLAGS)
+
 test: all unit-test
-	TARRY_PREFIX=$(abspath $(BUILD)) $(PYTHON) -m pytest -n auto tests $(PYTEST_FLAGS)
+	$(PYTEST) -n auto --ignore tests/extended tests
+
+# Slow tests, and those on other MPIs and libraries from conda-forge. They need micromamba.
+test-extended: all
+	$(PYTEST) tests/extended
 
 # tests/unit/runtime_*.c link the runtime's objects; tests/unit/reader_*.c those of the commands.
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/runtime_*.c tests/unit/reader_*.c))
@@ -22,3 +28,9 @@ $(BUILD)/tests/reader_%: $(BUILD)/obj/tests/unit/reader_%.o $(PPROF_OBJECTS) $(S
 unit-test: $(UNIT_TESTS)
 	@set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
 	for test in $^; do PROFILEDIR=$$scratch/$${test##*/} $$test; done
+
+sanitize:
+	$(MAKE) BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' unit-test
+	$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread -Wno-tsan' unit-test
+
+include tests/lint.mk $(wildcard tests/fuzz/build.mk)

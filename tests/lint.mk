@@ -1,0 +1,42 @@
+# make lint checks everything; make lint FILES="a.c b.py" just those files.
+.PHONY: lint format lint-format lint-scripts lint-types
+
+FILES ?= $(shell git ls-files --cached --others --exclude-standard)
+C_FILES = $(filter %.c,$(FILES))
+FORMATTED = $(filter %.c %.h %.cpp,$(FILES))
+SHELL_FILES = $(if $(FILES),$(shell grep -lsE '^\#!.*[/ ](ba)?sh$$|^\# shellcheck shell=' $(FILES)))
+PYTHON_FILES = $(filter %.py,$(FILES))
+# Programs that users would write are linted, but only Tarry's own source is type-checked.
+PROGRAM_PATTERNS := tests/% bench/% examples/%
+SOURCE_FILES = $(filter-out $(PROGRAM_PATTERNS),$(C_FILES))
+
+CHECK_FLAGS = $(PROJECT_FLAGS) $(LINT_FLAGS) $(PPROF_CFLAGS)
+PROGRAM_FLAGS = -D_GNU_SOURCE -DPROFILING_ON -I. -Iinclude -Itests/programs -Ibench/programs $(LINT_FLAGS) \
+	$(PPROF_CFLAGS) $(call package_cflags,mpi-c)
+
+lint: lint-format lint-scripts lint-types
+ifneq ($(filter lint,$(MAKECMDGOALS)),)
+lint: $(addprefix tidy/,$(filter %.c %.cpp,$(FILES)))
+endif
+
+lint-format:
+	$(if $(FORMATTED),clang-format --dry-run --Werror $(FORMATTED))
+
+format:
+	clang-format -i $(FORMATTED)
+
+lint-scripts:
+	$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
+	$(if $(PYTHON_FILES),$(PYTHON) -m flake8 $(PYTHON_FILES))
+	$(if $(filter bench/%.py,$(FILES)),MYPYPATH=tests $(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy \
+		--follow-imports=silent --allow-untyped-calls $(filter bench/%.py,$(FILES)))
+	$(if $(filter %.js,$(FILES)),eslint $(filter %.js,$(FILES)))
+
+# The build makes the headers that some files include.
+lint-types: all
+	$(if $(SOURCE_FILES),gcc -fsyntax-only -Werror $(CHECK_FLAGS) $(SOURCE_FILES))
+	$(if $(SOURCE_FILES),clang -fsyntax-only -Werror $(CHECK_FLAGS) $(SOURCE_FILES))
+
+tidy/%: all
+	@clang-tidy --quiet $* -- $(if $(filter $(PROGRAM_PATTERNS),$*),$(PROGRAM_FLAGS),$(CHECK_FLAGS)) \
+		2>&1 | { ! grep -v ' generated\.$$'; }
