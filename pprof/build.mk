@@ -13,3 +13,12 @@ PPROF_ARCHIVE := $(BUILD)/obj/libpprof.a
 $(PPROF_ARCHIVE): $(PPROF_OBJECTS) $(SYMBOLS_OBJECTS) $(FORMAT_OBJECTS)
 	rm -f $@
 	$(AR) qcs $@ $^
+
+# What `mpirun tarry merge` and `mpirun tarry report` load. The commands themselves link no MPI.
+ifeq ($(HAVE_MPI),yes)
+$(BUILD)/libexec/tarry/messenger.so: pprof/read/mpi/messenger.c pprof/read/mpi/messenger.h $(MPI_STAMP) \
+		| $(BUILD)/libexec/tarry
+	$(RUN_MPICC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -fPIC -fvisibility=hidden -shared $< -o $@
+
+PRODUCTS += $(BUILD)/libexec/tarry/messenger.so
+endif

@@ -14,6 +14,7 @@ struct filter {
 
 /* Each of these adds to what is taken. A list is written as in "0-3,8". */
 bool filter_add_ranks(struct filter *filter, const char *list, GError **error);
+void filter_add_rank(struct filter *filter, uint32_t rank);
 bool filter_add_threads(struct filter *filter, const char *list, GError **error);
 /* Matches any one of a timer's groups, in any case, with * and ? as wildcards. */
 void filter_add_group(struct filter *filter, const char *pattern);
@@ -24,9 +25,5 @@ void filter_clear(struct filter *filter);
 bool filter_takes_rank(const struct filter *filter, uint32_t rank);
 bool filter_takes_thread(const struct filter *filter, uint32_t thread);
 bool filter_takes_timer(const struct filter *filter, const char *name, const char *groups);
-
-/* Lists as above. The numbers are uint32_t in ascending order; g_free the text. Past `most_ranges`
- * ranges it ends in ",...". */
-char *number_list_text(const uint32_t *numbers, size_t count, size_t most_ranges);
 
 #endif

@@ -2,8 +2,7 @@
 #ifndef TARRY_PPROF_READ_PROBLEMS_H
 #define TARRY_PPROF_READ_PROBLEMS_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "pprof/read/packing.h"
 
 /* The domain of the reader's errors. Their messages are whole, and safe for a terminal. */
 #define READ_ERROR g_quark_from_static_string("tarry-read")
@@ -11,7 +10,7 @@
 enum problem_kind {
     PROBLEM_BAD_FILE,      /* left out: totals are incomplete */
     PROBLEM_MISSING_RANKS, /* totals are incomplete */
-    PROBLEM_AMBIGUOUS,     /* the files could have been grouped into runs in another way */
+    PROBLEM_AMBIGUOUS,     /* the files could be grouped into runs, or read, in another way */
     PROBLEM_OTHER_RUNS,    /* only a note */
 };
 
@@ -34,6 +33,10 @@ bool problems_leave_gaps(struct problems *problems);
 /* On stderr, as "COMMAND: text"; of many bad files, the first ten and their number.
  * Call it after the last walk, which is when bad files come to light. */
 void problems_print(struct problems *problems, const char *command);
+
+void problems_pack(struct problems *problems, GString *packed);
+/* Adds what problems_pack wrote. */
+void problems_unpack(struct problems *problems, struct unpacker *from);
 
 /* Sets a READ_ERROR and returns false. */
 bool read_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

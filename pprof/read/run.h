@@ -16,6 +16,7 @@ struct run_file {
     const char *name; /* in the run's folder */
     uint32_t node, context, thread;
     uint64_t offset, size; /* where it lies in an archive or in tauprofile.xml */
+    const char *fault;     /* why it is known to be unreadable; else NULL */
 };
 
 struct run {
@@ -29,6 +30,8 @@ struct run {
     uint32_t rank_count; /* distinct nodes among the files */
     uint32_t world_size; /* 0 if unknown */
     int64_t start_ns;    /* real time */
+    int64_t end_ns;      /* the last sign of life that the files' heads show */
+    const char *metric;  /* for a MULTI__ folder, what follows that in its name; else NULL */
     struct problems *problems;
     struct run_storage *storage; /* private to pprof/read */
 };
@@ -38,6 +41,8 @@ enum { RUN_NEWEST = 0 };
 /* `path` NULL means $PROFILEDIR, then the current folder. Returns NULL with a message that names
  * the cause if there is no such run. Any number of runs may be open at once. */
 struct run *run_open(const char *path, unsigned number, GError **error);
+/* The same, where a folder's text files are PREFIX.N.C.T. Only "profile" takes in other formats. */
+struct run *run_open_named(const char *path, const char *prefix, unsigned number, GError **error);
 /* Every run at `path`, oldest first; never empty. Unreferencing the array closes them. */
 GPtrArray *run_open_all(const char *path, GError **error);
 void run_close(struct run *run);

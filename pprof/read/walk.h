@@ -12,18 +12,23 @@
 #include "pprof/read/filter.h"
 #include "pprof/read/run.h"
 
+struct sheet;
+
 /* Valid during the visit only. */
 struct process {
     struct profile *profile; /* compiled functions have their names */
     uint32_t rank, context;
     uint32_t rank_index; /* place of the rank among the run's, from 0 to run->rank_count - 1 */
     size_t file_index;   /* of its first file in run->files */
-    const char *path;    /* of that file; for an archive, of the file that was packed */
+    const char *path;    /* of that file; in an archive, ARCHIVE/NAME */
     const char *stem;    /* a native file's name without folder and suffix; else NULL */
     const void *image;   /* a native file's bytes; else NULL */
     size_t image_size;   /* up to `used` */
     const struct profile_thread **threads; /* those that the filter takes, by number; at least one */
     uint32_t thread_count;
+    /* What TAU's files say, by thread and then by metric; NULL for a native file. See sheet.h. */
+    const struct sheet *sheets;
+    uint32_t metric_count;
 };
 
 /* Each worker thread has a state of its own, so `visit` needs no lock. A worker gets all processes
@@ -33,13 +38,18 @@ struct visitor {
     void (*visit)(void *state, const struct process *process);
     void (*end_rank)(void *state);            /* optional: after the last process of each rank */
     void (*merge)(void *shared, void *state); /* optional: on the caller's thread, and frees the state */
-    bool in_order; /* one worker, on the caller's thread: for output that follows the ranks */
+    bool in_order;       /* one worker, on the caller's thread: for output that follows the ranks */
+    bool sheets_suffice; /* where there are sheets, leave `profile` and `threads` NULL */
+    bool prints;         /* on stdout while it visits */
 };
 
 /* A file that cannot be read is left out and added to run->problems. Fails only if no process at
  * all could be visited. Long work shows its progress on stderr, if that is a terminal. */
 bool run_walk(struct run *run, const struct filter *filter, const struct visitor *visitor, void *shared,
               GError **error);
+
+/* Whether it has not ended, its heartbeat is recent and, if it ran on this host, it still exists. */
+bool process_is_alive(const struct profile *profile);
 
 /* Flat totals of one thread, added to flat[timer], which has profile->timer_count items. */
 void thread_add_flat(struct profile_totals *flat, const struct profile_thread *thread);
