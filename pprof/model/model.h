@@ -2,7 +2,8 @@
  * timers, paths and addresses, plus a small record for each rank and thread.
  *
  * Times are in microseconds. A rank is a node number, with all its contexts. The result is the same,
- * bit for bit, however the work was shared out. Strings are never NULL, and are the users' own bytes. */
+ * bit for bit, however the work was shared out, but for the last digits of events.
+ * Strings are never NULL, and are the users' own bytes. */
 #ifndef TARRY_PPROF_MODEL_MODEL_H
 #define TARRY_PPROF_MODEL_MODEL_H
 
@@ -51,7 +52,10 @@ struct model_tally {
     uint32_t timer; /* of the node that it was on, even a detached one; else MODEL_NONE */
     uint32_t kind, detail;
     const struct model_place *place; /* of a call site or a sample; else NULL */
-    const char *text;                /* the path of a TALLY_FILE; else "" */
+    /* A sample's callers, innermost first, if they were recorded. Its detail is then 0. */
+    const struct model_place *const *callers;
+    uint32_t caller_count;
+    const char *text; /* the path of a TALLY_FILE; else "" */
     uint64_t count, amount;
     double time;
 };
@@ -108,10 +112,12 @@ struct model_thread {
     const char *cpus, *cores; /* lists, or "" */
     double start, wall;       /* start: since its process's */
     uint64_t calls;           /* of all timers but the root */
-    /* Exclusive time in timers with these flags. `mpi` includes the next two, and MPI-IO, which is
+    /* Exclusive time in timers with these flags. `mpi` includes the next two, and `mpi_io`, which is
      * also in `io`. */
     double mpi, mpi_collective, mpi_setup; /* setup: MPI_Init, MPI_Init_thread and MPI_Finalize */
-    double io, idle;
+    double io, mpi_io, idle;
+    double timed;    /* exclusive time of all timers but the root and TIMER_PARAMETER ones */
+    double sampled;  /* CPU time of its samples */
     double parallel; /* inclusive time in outermost TIMER_PARALLEL timers */
 };
 
@@ -123,10 +129,11 @@ struct model_rank {
     uint32_t flags;  /* image_identity_flag bits */
     uint32_t ending; /* enum image_ending */
     int32_t status;
-    bool alive; /* IMAGE_RUNNING, and its heartbeat was recent */
+    bool alive; /* see process_is_alive */
     const char *host;
     int64_t start_ns, end_ns; /* real time; the end is the last heartbeat */
     double wall;
+    double cpu;                                       /* user and system time; 0 if unknown */
     double timer_cost;                                /* of one enter and exit; 0 if unknown */
     uint64_t peak_memory_kib;                         /* 0 if unknown */
     uint64_t messages_sent, bytes_sent;               /* point to point */
@@ -164,12 +171,15 @@ struct model {
     struct model_storage *storage; /* private to pprof/model */
 };
 
-/* Reads the ranks and threads that the filter takes. The run outlives the model; see its problems. */
+/* Reads the ranks and threads that the filter takes. The run outlives the model; see its problems.
+ * In a team, all but the leader get NULL and no error. */
 struct model *model_build(struct run *run, const struct filter *filter, GError **error);
 void model_free(struct model *model);
 
 /* The merged timer of this name, or MODEL_NONE. For any thread: a visitor can place a process's
  * timers with it. */
 uint32_t model_find_timer(const struct model *model, const char *name);
+/* Whether the timer is MPI_Init, MPI_Init_thread or MPI_Finalize. */
+bool model_is_mpi_setup(const char *name);
 
 #endif

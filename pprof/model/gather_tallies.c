@@ -1,0 +1,114 @@
+/* Call sites, samples, files and events. */
+#include "pprof/model/gather.h"
+
+#include "pprof/read/tau_timers.h"
+
+static struct place_sum *place_at(struct gatherer *gatherer, uint64_t address, enum place_use use)
+{
+    const struct profile_module *found = profile_module_at(gatherer->profile, address);
+    struct profile_module *module = &gatherer->modules[found ? found - gatherer->profile->modules : 0];
+    if (!module->path)
+        *module = (struct profile_module){.path = g_intern_string(found ? found->path : ""),
+                                          .build_id = g_intern_string(found ? found->build_id : ""),
+                                          .bias = found ? found->bias : 0};
+    struct place_key key = {module->path, module->build_id, address - module->bias, use};
+    return SUM_OF(gatherer->sums, TABLE_PLACES, key);
+}
+
+static void add_to_spread(struct gatherer *gatherer, struct open_spread *spread, double value)
+{
+    if (!spread->open)
+        g_ptr_array_add(gatherer->spreads, spread);
+    spread->open = true;
+    spread->value += value;
+}
+
+static void add_call_site(struct gatherer *gatherer, const struct tally_key *of,
+                          const struct profile_tally *tally)
+{
+    struct call_site_key key = {of->timer, of->place};
+    struct call_site_sum *site = SUM_OF(gatherer->sums, TABLE_CALL_SITES, key);
+    site->calls += tally->count;
+    site->bytes += tally->amount;
+    site->sizes[of->detail < SIZE_CLASSES ? of->detail : SIZE_CLASS_NONE] += tally->count;
+    add_to_spread(gatherer, &site->time, tally->time);
+}
+
+static void add_sample(struct gatherer *gatherer, struct place_sum *place, bool waiting,
+                       const struct profile_tally *tally)
+{
+    const struct place_key *where = catalog_key(place);
+    if (!place->function)
+        place->function = g_intern_string(place_symbol(where).function);
+    struct function_key key = {place->function, where->module, waiting};
+    struct function_sum *function = SUM_OF(gatherer->sums, TABLE_FUNCTIONS, key);
+    function->samples += tally->count;
+    add_to_spread(gatherer, &function->time, (double)tally->amount / 1000);
+}
+
+static void add_tally(struct gatherer *gatherer, const struct profile_thread *thread,
+                      const struct profile_tally *tally, struct model_thread *record)
+{
+    uint32_t timer = thread->nodes[tally->key.node].timer;
+    struct tally_key key = {
+        .node = g_array_index(gatherer->own_nodes, struct own_node, tally->key.node).sum,
+        .timer = timer ? gather_timer(gatherer, timer) : NULL,
+        .kind = IMAGE_KIND_OF(tally->key),
+        .detail = IMAGE_DETAIL_OF(tally->key),
+    };
+    if (key.kind == TALLY_CALL_SITE) {
+        key.place = place_at(gatherer, tally->key.subject, PLACE_CALL_SITE);
+        if (key.timer)
+            add_call_site(gatherer, &key, tally);
+    } else if (key.kind == TALLY_SAMPLE) {
+        key.place = place_at(gatherer, tally->key.subject, PLACE_SAMPLE);
+        key.detail = 0;
+        add_sample(gatherer, key.place, gatherer->profile->timers[timer].flags & (TIMER_MPI | TIMER_IDLE),
+                   tally);
+        record->sampled += (double)tally->amount / 1000;
+    } else if (key.kind == TALLY_FILE) {
+        key.text = g_intern_string(profile_text(gatherer->profile, tally->key.subject));
+    } else if (key.kind == TALLY_FOLDED && key.node) {
+        key.node->marks |= MARK_FOLDED;
+    }
+    struct tally_sum *sum = SUM_OF(gatherer->sums, TABLE_TALLIES, key);
+    sum->count += tally->count;
+    sum->amount += tally->amount;
+    sum->time += to_fixed(tally->time);
+}
+
+static void add_stat(struct gatherer *gatherer, const struct profile_stat *stat)
+{
+    const struct profile_moments *moments = &stat->moments;
+    if (IMAGE_KIND_OF(stat->key) == STAT_EVENT) {
+        const char *name = profile_text(gatherer->profile, stat->key.subject);
+        profile_pool_moments(
+            catalog_get(&gatherer->sums->tables[TABLE_EVENTS], name, tau_name_length(name, strlen(name))),
+            moments);
+    } else if (IMAGE_KIND_OF(stat->key) == STAT_SENT) {
+        gatherer->rank.messages_sent += moments->count;
+        gatherer->rank.bytes_sent +=
+            (uint64_t)fmin(fmax(moments->mean * (double)moments->count + 0.5, 0), 0x1p63);
+    }
+}
+
+void gather_tallies(struct gatherer *gatherer, const struct profile_thread *thread,
+                    struct model_thread *record)
+{
+    for (uint32_t i = 0; i < thread->tally_count; i++)
+        if (IMAGE_KIND_OF(thread->tallies[i].key) < TALLY_FIRST_MPI_KIND)
+            add_tally(gatherer, thread, &thread->tallies[i], record);
+    for (uint32_t i = 0; i < thread->stat_count; i++)
+        add_stat(gatherer, &thread->stats[i]);
+}
+
+void gather_end_tallies(struct gatherer *gatherer)
+{
+    for (guint i = 0; i < gatherer->spreads->len; i++) {
+        struct open_spread *spread = gatherer->spreads->pdata[i];
+        spread_add(&spread->closed, gatherer->rank.rank, spread->value);
+        spread->value = 0;
+        spread->open = false;
+    }
+    g_ptr_array_set_size(gatherer->spreads, 0);
+}
