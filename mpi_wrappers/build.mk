@@ -1,0 +1,54 @@
+# libtarry-mpi is compiled against the mpi.h of $(MPICC) and never linked to its library: see library.h.
+
+# The wrapper may name a compiler that is not installed, as conda's do.
+RUN_MPICC = OMPI_CC='$(CC)' MPICH_CC='$(CC)' $(MPICC)
+MPI_HEADER := $(firstword $(filter %/mpi.h,$(shell $(RUN_MPICC) -M -include mpi.h -x c /dev/null 2>/dev/null)))
+HAVE_MPI := $(if $(MPI_HEADER),yes)
+
+ifeq ($(HAVE_MPI),yes)
+LIBTARRY_MPI := $(BUILD)/lib/libtarry-mpi.so
+MPI_CFLAGS := $(filter-out -isystem/usr/include/,-isystem$(dir $(MPI_HEADER))) -DOMPI_OMIT_MPI1_COMPAT_DECLS=0
+MPI_OBJECTS := $(call objects,$(wildcard mpi_wrappers/*.c)) $(BUILD)/obj/mpi_wrappers/wrappers.o
+MPI_GENERATOR := $(BUILD)/obj/mpi_wrappers/generator/generate
+LINT_FLAGS += $(MPI_CFLAGS)
+
+$(MPI_OBJECTS): private PART_CFLAGS += $(MPI_CFLAGS) -fno-plt
+
+$(MPI_GENERATOR): $(call objects,$(wildcard mpi_wrappers/generator/*.c))
+	$(LINK)
+
+# Named after the header, so that another MPICC makes everything anew.
+MPI_STAMP := $(BUILD)/generated/mpi-$(firstword $(shell echo '$(MPI_HEADER)' | cksum)).stamp
+$(MPI_STAMP): $(MPI_HEADER) | $(BUILD)/generated
+	$(RM) $(BUILD)/generated/mpi-*.stamp
+	touch $@
+$(MPI_OBJECTS): $(MPI_STAMP)
+
+# The linker tells which library $(MPICC) gives to programs.
+$(BUILD)/generated/mpi_wrappers.c: $(MPI_GENERATOR) $(MPI_STAMP)
+	library=$$(LC_ALL=C $(RUN_MPICC) -shared -x c /dev/null -o $@.so -Wl,-u,PMPI_Init,-y,PMPI_Init 2>&1 | \
+	    sed -n 's/^\([^ ]*: \)\{0,1\}\(.*\): \(shared \)\{0,1\}definition of PMPI_Init.*/\2/p' | head -n 1) && \
+	soname=$$(objdump -p "$$library" | sed -n 's/^ *SONAME *//p') && $(RM) $@.so && \
+	$(CC) $(MPI_CFLAGS) -E -P -include mpi.h -x c /dev/null | \
+	    $(MPI_GENERATOR) "$$(dirname "$$(realpath "$$library")")/$$soname" > $@
+
+# Debugging information for a thousand like functions would only slow the build.
+$(BUILD)/obj/mpi_wrappers/wrappers.o: $(BUILD)/generated/mpi_wrappers.c
+	@mkdir -p $(@D)
+	$(COMPILE) -g0 -c $< -o $@
+
+# The unwinder is linked in, so that the library needs only libc and libtarry.
+$(LIBTARRY_MPI).$(SOVERSION): $(MPI_OBJECTS) $(LIBTARRY)
+	$(LINK_LIBRARY) -static-libgcc
+
+# One object: a Fortran program names none of the wrappers, and needs them all.
+$(BUILD)/lib/libtarry-mpi.a: $(MPI_OBJECTS) | $(BUILD)/lib
+	$(LD) -r -o $(BUILD)/obj/tarry-mpi.o $^
+	objcopy --localize-hidden $(BUILD)/obj/tarry-mpi.o
+	$(RM) $@
+	$(AR) rcs $@ $(BUILD)/obj/tarry-mpi.o
+
+PRODUCTS += $(LIBTARRY_MPI) $(BUILD)/lib/libtarry-mpi.a
+else
+$(call left_out,the MPI wrappers,$(MPICC))
+endif

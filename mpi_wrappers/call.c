@@ -1,0 +1,117 @@
+#include "mpi_wrappers/call.h"
+
+#include "mpi_wrappers/sites.h"
+#include "profiler/timing.h"
+
+#include <stdio.h>
+
+static RTS_THREAD_LOCAL struct {
+    struct mpi_call *call;
+    tarry_timer *timer; /* a copy, which outlives a frame that is left without returning */
+} innermost;
+
+static inline __attribute__((always_inline)) bool enter(struct mpi_call *call, tarry_timer *timer,
+                                                        uintptr_t site)
+{
+    call->timer = innermost.timer = timer;
+    innermost.call = call;
+    call->site = site;
+    call->bytes = 0;
+    call->detail = 0;
+    call->site_is_traced = false;
+    struct call entered = {0};
+    if (likely(timer && profiler_may_start(timer)))
+        entered = profiler_enter(timer);
+    call->start = entered.start;
+    call->node = entered.node;
+    if (call_is_measured(call)) {
+        call_wait()->kind = WAIT_NONE;
+        call_wait()->call_site = site;
+    }
+    return true;
+}
+
+/* An error handler may throw an exception, or call longjmp. */
+__attribute__((no_sanitize_address)) static void end_abandoned_call(const struct mpi_call *newer)
+{
+    if (!innermost.call ||
+        ((uintptr_t)innermost.call > (uintptr_t)newer && innermost.call->timer == innermost.timer))
+        return;
+    if (innermost.timer && tarry_current_timer() == innermost.timer)
+        profiler_exit(innermost.timer);
+    innermost.call = NULL;
+}
+
+/* Whether a tool or a binding is handing back the call that the wrappers have just given it. */
+static bool comes_back(const struct mpi_call *outer, unsigned entry)
+{
+    if (!outer || outer->entry == entry)
+        return false;
+    bool are_vital = mpi_functions[ENTRY_FUNCTION(outer->entry)].flags &
+                     mpi_functions[ENTRY_FUNCTION(entry)].flags & FUNCTION_VITAL;
+    return ENTRY_FUNCTION(outer->entry) == ENTRY_FUNCTION(entry) ||
+           (are_vital && ENTRY_SPELLING(entry) == SPELLED_PMPI);
+}
+
+__attribute__((noinline)) static bool begin_unusual(struct mpi_call *call, unsigned entry, uintptr_t address)
+{
+    struct site spare, *site = site_of(entry, address, &spare);
+    call->next = site->next;
+    if (site->kind == SITE_FOREIGN || site->kind == SITE_NO_MPI)
+        return false;
+
+    end_abandoned_call(call);
+    call->outer = innermost.call;
+    bool is_vital = mpi_functions[ENTRY_FUNCTION(entry)].flags & FUNCTION_VITAL;
+    if (comes_back(call->outer, entry))
+        return is_vital && enter(call, NULL, address);
+
+    uintptr_t place = 0;
+    if (site->kind == SITE_LAYER)
+        place = site_beyond_layers(site, entry, address, call);
+    else if (site->kind == SITE_PROGRAM && !(call->outer && ENTRY_SPELLING(entry) == SPELLED_PMPI))
+        place = address;
+    return (place || is_vital) && enter(call, site->timer, place ? place : address);
+}
+
+bool call_begin(struct mpi_call *call, unsigned entry, uintptr_t return_address)
+{
+    struct site *site = site_find(entry, return_address);
+    call->entry = entry;
+    if (unlikely(!site || innermost.call))
+        return begin_unusual(call, entry, return_address);
+    uintptr_t place = return_address;
+    if (site->kind != SITE_PROGRAM &&
+        (site->kind != SITE_LAYER || !(place = site_beyond_layers(site, entry, return_address, call))))
+        return begin_unusual(call, entry, return_address);
+    call->next = site->next;
+    call->outer = NULL;
+    return enter(call, site->timer, place);
+}
+
+void call_end(struct mpi_call *call)
+{
+    innermost.call = call->outer;
+    if (unlikely(call->outer))
+        innermost.timer = call->outer->timer;
+    if (!call_is_measured(call))
+        return;
+    struct image_tally *tally =
+        profiler_tally(IMAGE_KIND(TALLY_CALL_SITE, call->detail), call->node, call->site);
+    if (unlikely(!tally->count))
+        profiler_note_code(call->site);
+    tally->amount += call->bytes;
+    tally->count++;
+    tally->ticks += profiler_exit(call->timer) - call->start;
+}
+
+image_string_id event_name(image_string_id *slot, const char *start, const char *end)
+{
+    image_string_id name = __atomic_load_n(slot, __ATOMIC_RELAXED);
+    if (unlikely(!name)) {
+        char text[128];
+        name = profiler_string(text, (size_t)snprintf(text, sizeof text, "%s%s", start, end));
+        __atomic_store_n(slot, name, __ATOMIC_RELAXED);
+    }
+    return name;
+}

@@ -1,0 +1,54 @@
+/* The MPI library, found when the program first calls it.
+ *
+ * The wrappers are preloaded into programs that have no MPI, or another one. So they refer to no
+ * symbol of MPI's: they call it through `mpi_library`, and take predefined handles from there. */
+#ifndef TARRY_MPI_WRAPPERS_LIBRARY_H
+#define TARRY_MPI_WRAPPERS_LIBRARY_H
+
+#include "mpi_wrappers/modules.h"
+
+#include <mpi.h>
+
+#ifdef MPI_SESSION_NULL
+#define SESSION_FUNCTIONS(X) X(Group_from_session_pset)
+#else
+#define SESSION_FUNCTIONS(X)
+#endif
+
+// clang-format off
+#define USED_FUNCTIONS(X) \
+    X(Initialized) X(Error_class) X(Query_thread) X(Get_library_version) X(Get_processor_name) \
+    X(Comm_rank) X(Comm_size) X(Comm_remote_size) X(Comm_test_inter) X(Comm_group) X(Comm_remote_group) \
+    X(Group_rank) X(Group_size) X(Group_translate_ranks) X(Group_free) \
+    X(Topo_test) X(Cartdim_get) X(Cart_shift) X(Graph_neighbors_count) X(Dist_graph_neighbors_count) \
+    X(Type_size_x) X(Get_elements_x) X(Test_cancelled) X(Request_get_status) \
+    X(Comm_split) X(Comm_set_errhandler) X(Comm_free) X(Send) X(Recv) SESSION_FUNCTIONS(X)
+// clang-format on
+
+struct mpi_library {
+    MPI_Comm world, no_comm;
+    MPI_Datatype byte, no_type;
+    MPI_Request no_request;
+    MPI_Op no_op;
+    MPI_Errhandler errors_return;
+    bool is_active; /* initialised and not yet finalised: only then may it be asked anything */
+    bool has_threads, has_canceled;
+#define POINTER(name) __typeof__(PMPI_##name) *name;
+    USED_FUNCTIONS(POINTER)
+#undef POINTER
+};
+extern struct mpi_library mpi_library;
+
+/* Of the library that the wrappers were built for. */
+extern const char mpi_library_path[];
+
+enum library_fit { LIBRARY_FITS, LIBRARY_FOREIGN, LIBRARY_ABSENT };
+
+/* Finds the function to which a call from `caller` is passed on: the next tool's, MPI's, or a
+ * stand-in that says that there is no MPI. `mpi_library` is filled in once one fits. */
+enum library_fit library_find(struct code_place caller, const char *symbol, void **function);
+
+/* The first line of the library's description of itself. */
+void library_describe(char *text, int size);
+
+#endif

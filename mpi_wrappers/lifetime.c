@@ -1,0 +1,104 @@
+#include "mpi_wrappers/lifetime.h"
+
+#include "mpi_wrappers/collectives.h"
+#include "mpi_wrappers/completion.h"
+#include "mpi_wrappers/merged.h"
+
+static bool has_world, has_begun_finalizing;
+static int open_sessions;
+
+static void describe_library(void)
+{
+    char text[MPI_MAX_PROCESSOR_NAME + 256] = "";
+    int length;
+    if (mpi_library.Get_processor_name(text, &length) == MPI_SUCCESS)
+        tarry_metadata("MPI Processor Name", text);
+    library_describe(text, sizeof text);
+    tarry_metadata(METADATA_MPI_LIBRARY, text);
+}
+
+/* Takes over the group. */
+static void activate(MPI_Group world)
+{
+    static bool has_started;
+    if (__atomic_exchange_n(&mpi_library.is_active, true, __ATOMIC_ACQ_REL)) {
+        mpi_library.Group_free(&world);
+        return;
+    }
+    int rank, size;
+    mpi_library.Group_rank(world, &rank);
+    mpi_library.Group_size(world, &size);
+    if (!has_started) {
+        profiler_mpi_initialized(rank, size);
+        completion_start();
+        describe_library();
+    }
+    has_started = true;
+    communicators_start(world, rank, size);
+}
+
+static void deactivate_if_last(void)
+{
+    if (has_world || __atomic_load_n(&open_sessions, __ATOMIC_RELAXED) > 0 || !mpi_library.is_active)
+        return;
+    mpi_library.is_active = false;
+    profiler_mpi_finalized();
+}
+
+void lifetime_initialized(void)
+{
+    int is_initialized = 0, level = MPI_THREAD_MULTIPLE;
+    mpi_library.Initialized(&is_initialized);
+    if (has_world || !is_initialized)
+        return;
+    has_world = true;
+    mpi_library.Query_thread(&level);
+    mpi_library.has_threads |= level == MPI_THREAD_MULTIPLE;
+    MPI_Group world;
+    mpi_library.Comm_group(mpi_library.world, &world);
+    activate(world);
+}
+
+void lifetime_finalizing(struct mpi_call *call)
+{
+    if (!has_world || has_begun_finalizing)
+        return;
+    has_begun_finalizing = true;
+    collective_await(call, COMMUNICATOR_WORLD);
+    completion_finalizing(call);
+    merged_profile_gather(world_communicator.rank, world_communicator.size);
+}
+
+void lifetime_finalized(void)
+{
+    has_world = false;
+    deactivate_if_last();
+}
+
+#ifdef MPI_SESSION_NULL
+void lifetime_session_began(struct mpi_call *call, MPI_Session session)
+{
+    MPI_Group world;
+    if (!call->timer) /* handed back: its end will not be seen twice */
+        return;
+    __atomic_add_fetch(&open_sessions, 1, __ATOMIC_RELAXED);
+    mpi_library.has_threads = true;
+    if (mpi_library.Group_from_session_pset(session, "mpi://WORLD", &world) == MPI_SUCCESS)
+        activate(world);
+}
+
+void lifetime_session_ended(void)
+{
+    __atomic_sub_fetch(&open_sessions, 1, __ATOMIC_RELAXED);
+    deactivate_if_last();
+}
+#endif
+
+/* Other levels mean other things to other tools. Level 2 asks for a flush, which needs nothing. */
+void lifetime_control(int level)
+{
+    if (level == 0)
+        tarry_pause();
+    else if (level == 1)
+        tarry_resume();
+}

@@ -1,0 +1,55 @@
+/* A table from handles and addresses to words. Any thread may read it, with no lock.
+ * Keys are never removed: MPI gives out the same handles again and again. */
+#ifndef TARRY_MPI_WRAPPERS_MAP_H
+#define TARRY_MPI_WRAPPERS_MAP_H
+
+#include "rts/rts.h"
+
+/* Handles are pointers in Open MPI and integers in MPICH. */
+#define HANDLE_BITS(handle) ((uint64_t)(uintptr_t)(handle))
+
+struct map_slot {
+    uint64_t key; /* 0 if the slot is free; stored last */
+    uintptr_t value;
+};
+
+struct map_table {
+    uint32_t mask, count;
+    struct map_slot slots[];
+};
+
+/* Start with all zeroes. */
+struct map {
+    struct map_table *table;
+};
+
+/* The key's slot, or the free one where it would go. */
+static inline struct map_slot *map_table_slot(struct map_table *table, uint64_t key, uint64_t *found)
+{
+    /* Handles lie at equal distances, which one multiplication may map to a few slots. */
+    __uint128_t product = (__uint128_t)key * 0x9e3779b97f4a7c15U;
+    for (uint32_t index = (uint32_t)(product >> 64) ^ (uint32_t)(product >> 32);; index++) {
+        struct map_slot *slot = &table->slots[index & table->mask];
+        *found = __atomic_load_n(&slot->key, __ATOMIC_ACQUIRE);
+        if (likely(*found == key) || !*found)
+            return slot;
+    }
+}
+
+/* 0 for a key that was never set. */
+static inline uintptr_t map_get(const struct map *map, uint64_t key)
+{
+    struct map_table *table = __atomic_load_n(&map->table, __ATOMIC_ACQUIRE);
+    if (unlikely(!table))
+        return 0;
+    uint64_t found;
+    struct map_slot *slot = map_table_slot(table, key, &found);
+    return likely(found) ? __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE) : 0;
+}
+
+/* False if memory ran out or the key is 0. */
+bool map_set(struct map *map, uint64_t key, uintptr_t value);
+/* Sets the value only if it is `expected`, and says whether it did. */
+bool map_replace(struct map *map, uint64_t key, uintptr_t expected, uintptr_t value);
+
+#endif

@@ -1,0 +1,138 @@
+#include "mpi_wrappers/messages.h"
+
+#include "mpi_wrappers/collectives.h"
+
+static inline void count_sent(struct mpi_call *call, const struct route *route, uint64_t bytes,
+                              uint64_t request)
+{
+    call_add_transfer(call, TRAFFIC_SENT, bytes);
+    profiler_stat_add(profiler_stat(STAT_SENT, call->node, (uint64_t)route->peer), (double)(int64_t)bytes);
+    if (call_traces(call))
+        trace_send(route_message(route, bytes, request));
+}
+
+struct route send_begin(struct mpi_call *call, int peer, int tag, MPI_Comm comm)
+{
+    struct route route = route_in(communicator_of(comm), peer, tag);
+    if (call_is_measured(call) && route.peer != PEER_NONE)
+        route_await(&route, WAIT_SEND);
+    return route;
+}
+
+void send_end(struct mpi_call *call, const struct route *route, MPI_Count count, MPI_Datatype type)
+{
+    if (call_is_measured(call) && route->peer != PEER_NONE)
+        count_sent(call, route, bytes_of(count, type), 0);
+}
+
+/* Sends that have already finished may all share one handle, and so one record. */
+void send_posted(struct mpi_call *call, MPI_Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+                 MPI_Request handle)
+{
+    struct route route = route_in(communicator_of(comm), peer, tag);
+    if (route.peer == PEER_NONE) {
+        request_forget(handle);
+        return;
+    }
+    request_open(&request_records, HANDLE_BITS(handle), REQUEST_SEND, route, false);
+    if (call_is_measured(call))
+        count_sent(call, &route, bytes_of(count, type), HANDLE_BITS(handle));
+}
+
+void send_prepared(MPI_Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request handle)
+{
+    struct request *request = request_open(&request_records, HANDLE_BITS(handle), REQUEST_SEND,
+                                           route_in(communicator_of(comm), peer, tag), true);
+    if (request)
+        request->bytes = bytes_of(count, type);
+}
+
+static inline MPI_Status *await_message(struct mpi_call *call, struct receive *receive, MPI_Status *status)
+{
+    if (call_is_measured(call) && receive->route.peer != PEER_NONE)
+        route_await(&receive->route, WAIT_RECEIVE);
+    return receive->status = status_or(status, &receive->own_status);
+}
+
+MPI_Status *receive_begin(struct mpi_call *call, struct receive *receive, int peer, int tag, MPI_Comm comm,
+                          MPI_Status *status)
+{
+    receive->route = route_from(comm, peer, tag);
+    return await_message(call, receive, status);
+}
+
+MPI_Status *matched_receive_begin(struct mpi_call *call, struct receive *receive, const MPI_Message *message,
+                                  MPI_Status *status)
+{
+    receive->route = matched_route(message);
+    return await_message(call, receive, status);
+}
+
+void receive_end(struct mpi_call *call, struct receive *receive, int result)
+{
+    if (result == MPI_SUCCESS && call_is_measured(call))
+        count_received(call, &receive->route, receive->status, 0);
+    route_release(&receive->route);
+}
+
+void probe_end(struct mpi_call *call, struct receive *receive, int result, const int *flag,
+               const MPI_Message *message)
+{
+    if (result == MPI_SUCCESS && (!flag || *flag)) {
+        struct route route = route_taken(&receive->route, receive->status);
+        if (message)
+            request_open(&matched_messages, HANDLE_BITS(*message), REQUEST_RECEIVE, route, false);
+        if (!flag && call_is_measured(call) && route.peer != PEER_NONE && call_traces(call))
+            trace_probe(route_message(&route, 0, 0));
+    }
+    route_release(&receive->route);
+}
+
+struct route matched_route(const MPI_Message *message)
+{
+    struct request *matched = message ? request_find(&matched_messages, HANDLE_BITS(*message)) : NULL;
+    return matched ? matched->route : (struct route){.peer = PEER_NONE};
+}
+
+static inline void post_receive(struct mpi_call *call, struct route route, MPI_Request handle)
+{
+    if (route.peer == PEER_NONE) {
+        request_forget(handle);
+        return;
+    }
+    if (call_is_measured(call) && call_traces(call))
+        trace_receive_start(route_message(&route, 0, HANDLE_BITS(handle)));
+    request_open(&request_records, HANDLE_BITS(handle), REQUEST_RECEIVE, route, false);
+}
+
+void receive_posted(struct mpi_call *call, int peer, int tag, MPI_Comm comm, MPI_Request handle)
+{
+    post_receive(call, route_from(comm, peer, tag), handle);
+}
+
+void matched_receive_posted(struct mpi_call *call, const struct route *route, MPI_Request handle)
+{
+    post_receive(call, *route, handle);
+}
+
+void receive_prepared(int peer, int tag, MPI_Comm comm, MPI_Request handle)
+{
+    request_open(&request_records, HANDLE_BITS(handle), REQUEST_RECEIVE, route_from(comm, peer, tag), true);
+}
+
+void persistent_started(struct mpi_call *call, int count, const MPI_Request *handles)
+{
+    for (int i = 0; i < count; i++) {
+        uint64_t handle = HANDLE_BITS(handles[i]);
+        struct request *request = request_find(&request_records, handle);
+        if (!request || !request->is_persistent || request->route.peer == PEER_NONE)
+            continue;
+        request->is_active = true;
+        if (request->kind == REQUEST_COLLECTIVE)
+            collective_restarted(call, request->collective);
+        else if (call_is_measured(call) && request->kind == REQUEST_SEND)
+            count_sent(call, &request->route, request->bytes, handle);
+        else if (call_is_measured(call) && call_traces(call))
+            trace_receive_start(route_message(&request->route, 0, handle));
+    }
+}
