@@ -49,6 +49,7 @@ static uint32_t add_timer(struct builder *builder, const struct profile_timer *s
             .flags = source->flags,
             .line = source->line,
             .operation = source->flags & TIMER_MPI ? operation_of(name) : OPERATION_OTHER,
+            .selected = filter_takes_timer(builder->filter, name, source->group),
         };
         g_array_append_val(builder->timers, timer);
         place = builder->timers->len;

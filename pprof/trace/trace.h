@@ -16,6 +16,7 @@ struct trace_timer {
     const char *name, *group, *file;
     uint32_t flags, line; /* TIMER_ bits */
     enum operation operation;
+    bool selected; /* by the filter's groups and names; the trace holds the others too */
 };
 /* The first stands for those that a killed process made after its last snapshot. */
 enum { TRACE_UNKNOWN_TIMER, TRACE_ROOT_TIMER };
