@@ -1,6 +1,7 @@
 /* Call sites, samples, files and events. */
 #include "pprof/model/gather.h"
 
+#include "format/mpi.h"
 #include "pprof/read/tau_timers.h"
 
 static struct place_sum *place_at(struct gatherer *gatherer, uint64_t address, enum place_use use)
@@ -28,7 +29,7 @@ static void add_call_site(struct gatherer *gatherer, const struct tally_key *of,
 {
     struct call_site_key key = {of->timer, of->place};
     struct call_site_sum *site = SUM_OF(gatherer->sums, TABLE_CALL_SITES, key);
-    site->calls += tally->count;
+    site->calls += of->kind == TALLY_CALL_SITE ? tally->count : 0;
     site->bytes += tally->amount;
     site->sizes[of->detail < SIZE_CLASSES ? of->detail : SIZE_CLASS_NONE] += tally->count;
     add_to_spread(gatherer, &site->time, tally->time);
@@ -56,10 +57,13 @@ static void add_tally(struct gatherer *gatherer, const struct profile_thread *th
         .kind = IMAGE_KIND_OF(tally->key),
         .detail = IMAGE_DETAIL_OF(tally->key),
     };
-    if (key.kind == TALLY_CALL_SITE) {
+    if (key.kind == TALLY_CALL_SITE || key.kind == TALLY_MORE_TRANSFERS) {
+        key.detail = TRANSFER_SIZE_CLASS_OF(tally->key);
         key.place = place_at(gatherer, tally->key.subject, PLACE_CALL_SITE);
         if (key.timer)
             add_call_site(gatherer, &key, tally);
+        if (key.kind == TALLY_MORE_TRANSFERS)
+            return;
     } else if (key.kind == TALLY_SAMPLE) {
         key.place = place_at(gatherer, tally->key.subject, PLACE_SAMPLE);
         key.detail = 0;
@@ -92,12 +96,28 @@ static void add_stat(struct gatherer *gatherer, const struct profile_stat *stat)
     }
 }
 
+/* A call that never returned is in no tally, but is where a hung run's time went. */
+static void add_open_call(struct gatherer *gatherer, const struct profile_thread *thread,
+                          struct model_thread *record)
+{
+    const struct profile_frame *top = &thread->stack[thread->stack_depth - 1];
+    if (!(gatherer->profile->timers[thread->nodes[top->node].timer].flags & TIMER_MPI) ||
+        thread->wait.kind == WAIT_NONE || !thread->wait.call_site)
+        return;
+    struct profile_tally call = {
+        {TALLY_CALL_SITE, top->node, thread->wait.call_site}, .count = 1, .time = top->elapsed};
+    add_tally(gatherer, thread, &call, record);
+}
+
 void gather_tallies(struct gatherer *gatherer, const struct profile_thread *thread,
                     struct model_thread *record)
 {
     for (uint32_t i = 0; i < thread->tally_count; i++)
-        if (IMAGE_KIND_OF(thread->tallies[i].key) < TALLY_FIRST_MPI_KIND)
+        if (IMAGE_KIND_OF(thread->tallies[i].key) < TALLY_FIRST_MPI_KIND ||
+            IMAGE_KIND_OF(thread->tallies[i].key) == TALLY_MORE_TRANSFERS)
             add_tally(gatherer, thread, &thread->tallies[i], record);
+    if (thread->stack_depth)
+        add_open_call(gatherer, thread, record);
     for (uint32_t i = 0; i < thread->stat_count; i++)
         add_stat(gatherer, &thread->stats[i]);
 }

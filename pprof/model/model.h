@@ -81,7 +81,7 @@ struct model_call_site {
     const struct model_place *place;
     uint64_t calls, bytes;
     struct spread time;
-    uint64_t sizes[SIZE_CLASSES]; /* calls in each size class */
+    uint64_t sizes[SIZE_CLASSES]; /* transfers in each size class; a call may make several */
 };
 
 /* The samples in one function, under timers of one sort. */

@@ -135,3 +135,18 @@ bool filter_takes_timer(const struct filter *filter, const char *name, const cha
     return !filter || ((!filter->names || takes_name(filter->names, name)) &&
                        (!filter->groups || takes_groups(filter->groups, groups)));
 }
+
+char *number_list_text(const uint32_t *numbers, size_t count, size_t most_ranges)
+{
+    GString *text = g_string_new(NULL);
+    size_t next = 0;
+    for (size_t ranges = 0; next < count && ranges < most_ranges; ranges++) {
+        size_t first = next++;
+        while (next < count && numbers[next] - numbers[next - 1] <= 1)
+            next++;
+        g_string_append_printf(text, "%s%u", ranges ? "," : "", numbers[first]);
+        if (numbers[next - 1] != numbers[first])
+            g_string_append_printf(text, "-%u", numbers[next - 1]);
+    }
+    return g_string_free(next < count ? g_string_append(text, ",...") : text, false);
+}

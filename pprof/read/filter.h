@@ -26,4 +26,7 @@ bool filter_takes_rank(const struct filter *filter, uint32_t rank);
 bool filter_takes_thread(const struct filter *filter, uint32_t thread);
 bool filter_takes_timer(const struct filter *filter, const char *name, const char *groups);
 
+/* A list as above, of numbers in ascending order; g_free it. Past `most_ranges` it ends in ",...". */
+char *number_list_text(const uint32_t *numbers, size_t count, size_t most_ranges);
+
 #endif
