@@ -9,7 +9,6 @@ $(TARRY_VIEW): $(CLI_OBJECTS) $(PPROF_OBJECTS) $(SYMBOLS_OBJECTS) $(FORMAT_OBJEC
 $(BUILD)/bin/pprof: $(call objects,cli/pprof.c) $(PPROF_ARCHIVE) | $(BUILD)/bin
 	$(LINK) -Wl,--as-needed $(PPROF_LIBS)
 
-# Until the reader's code is there to link.
-PRODUCTS += $(if $(wildcard pprof/model/*.c),$(TARRY_VIEW)) $(if $(wildcard cli/pprof.c),$(BUILD)/bin/pprof)
+PRODUCTS += $(TARRY_VIEW) $(BUILD)/bin/pprof
 
 include $(wildcard cli/*/build.mk)

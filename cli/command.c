@@ -72,7 +72,7 @@ struct model *invocation_model(struct invocation *call, GError **error)
     return call->model;
 }
 
-static bool read_number(const char *option, const char *text, int least, int *number, GError **error)
+bool command_read_number(const char *option, const char *text, int least, int *number, GError **error)
 {
     gint64 value;
     if (!text)
@@ -111,8 +111,8 @@ static bool read_common_options(struct invocation *call, GError **error)
     if (typed.sort && !order_read_key(typed.sort, &call->order.key))
         return command_fail(error, "--sort takes " SORT_KEY_NAMES ", not '%s'", typed.sort);
     int run_number = RUN_NEWEST;
-    bool read = read_number("--run", typed.run, 1, &run_number, error) &&
-                read_number("--limit", typed.limit, 0, &call->order.limit, error) &&
+    bool read = command_read_number("--run", typed.run, 1, &run_number, error) &&
+                command_read_number("--limit", typed.limit, 0, &call->order.limit, error) &&
                 read_filter(&call->filter, error);
     call->run_number = run_number;
     return read;

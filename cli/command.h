@@ -39,8 +39,8 @@ struct command {
     const char *summary;     /* a few words, for the list of commands */
     const char *description; /* for its own help; lines of under 80 columns */
     unsigned takes;          /* enum takes */
-    const GOptionEntry
-        *options; /* its own, or NULL; take text as G_OPTION_ARG_FILENAME, which keeps any bytes */
+    /* Its own, or NULL. Take text as G_OPTION_ARG_FILENAME, which keeps any bytes. */
+    const GOptionEntry *options;
     bool (*run)(struct invocation *call, GError **error);
 };
 
@@ -50,6 +50,8 @@ struct model *invocation_model(struct invocation *call, GError **error);
 
 /* Sets the error that becomes "tarry COMMAND: message" and exit status 2. Returns false. */
 bool command_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* An option's value; with no `text`, the number stays as it is. */
+bool command_read_number(const char *option, const char *text, int least, int *number, GError **error);
 
 /* For main: argv[0] is the command's name. */
 enum exit_status command_execute(const struct command *command, int argc, char **argv);

@@ -75,7 +75,10 @@ static void drop_parameters(GString *name)
 
 static void drop_template_arguments(GString *name)
 {
-    empty_brackets(name, '<', '>', "");
+    /* Nor do those of "step <n> = <3>", as TAU names a parameter, hold a template's arguments. */
+    const char *bracket = strchr(name->str, '<');
+    if (bracket && bracket > name->str && bracket[-1] != ' ')
+        empty_brackets(name, '<', '>', "");
 }
 
 /* The last `mark` before the parameter list that no template's brackets hold. */

@@ -1,0 +1,43 @@
+/* Shared by the files that look for findings. */
+#ifndef TARRY_PPROF_ANALYSES_INQUIRY_H
+#define TARRY_PPROF_ANALYSES_INQUIRY_H
+
+#include "pprof/analyses/findings.h"
+#include "pprof/output/text.h"
+
+struct inquiry {
+    const struct model *model;
+    const struct workload *workload;
+    const struct placement *placement;
+    double least_saving; /* under this, nothing stands out */
+    GArray *findings;
+    GStringChunk *strings; /* the parts of sentences */
+};
+
+void inquire_ranks(struct inquiry *inquiry);
+void inquire_threads(struct inquiry *inquiry);
+void inquire_messages(struct inquiry *inquiry);
+void inquire_io(struct inquiry *inquiry);
+
+/* Adds "SUBJECT costs 41% (3.4 s): EVIDENCE.", or with no saving "SUBJECT: EVIDENCE.".
+ * Takes over finding.ranks, which may be NULL. */
+void inquiry_add(struct inquiry *inquiry, struct finding finding, const char *subject, const char *evidence,
+                 ...) G_GNUC_PRINTF(4, 5);
+
+/* These strings last as long as the inquiry. */
+const char *inquiry_format(struct inquiry *inquiry, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* "`force`"; for the root, "code outside any timer". */
+const char *inquiry_name(struct inquiry *inquiry, const char *name);
+/* "MPI_Send at comm.cpp:512", from finding->call and finding->site. */
+const char *inquiry_call(struct inquiry *inquiry, const struct finding *finding);
+
+struct phrase ranks_phrase(const GArray *ranks);
+GArray *ranks_of_one(uint32_t rank);
+
+/* Sets finding->call and finding->site to the MPI call, other than MPI_Init and MPI_Finalize, whose
+ * time weighs most, among those whose `mask` of TIMER_ flags equals `flags`. Returns it, or NULL. */
+const struct model_timer *inquiry_blame_call(const struct inquiry *inquiry, struct finding *finding,
+                                             uint32_t mask, uint32_t flags,
+                                             double (*weigh)(const struct spread *time));
+
+#endif
