@@ -79,7 +79,12 @@ static GArray *find_groups(const struct survey *survey, GPtrArray *strays)
 static int compare_heads(const void *left, const void *right)
 {
     const struct head *a = *(struct head *const *)left, *b = *(struct head *const *)right;
-    int order = run_file_compare(&a->file, &b->file);
+    int order =
+        a->format != b->format ? (int)a->format - (int)b->format : run_file_compare(&a->file, &b->file);
+    if (!order && a->format == RUN_NATIVE) { /* the process that ran MPI, then the oldest */
+        order = !a->identity.mpi_init_ns - !b->identity.mpi_init_ns;
+        order = order ? order : (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+    }
     return order ? order : strcmp(a->file.name, b->file.name);
 }
 
@@ -91,19 +96,38 @@ static unsigned count_metric_folders(const struct run *run)
     return MAX(g_hash_table_size(folders), 1);
 }
 
+static bool is_copy(const struct head *a, const struct head *b)
+{
+    return a->format == RUN_NATIVE && !run_file_compare(&a->file, &b->file) && a->start_ns == b->start_ns &&
+           a->identity.family == b->identity.family && a->identity.pid == b->identity.pid;
+}
+
+/* A wrapper script and the MPI program that it starts may both be context 0 of their rank. */
+static void separate_contexts(struct run *run)
+{
+    for (size_t i = 1; run->format == RUN_NATIVE && i < run->file_count; i++) {
+        const struct run_file *before = &run->files[i - 1];
+        if (run->files[i].node == before->node && run->files[i].context <= before->context &&
+            before->context < UINT32_MAX)
+            run->files[i].context = before->context + 1;
+    }
+}
+
 static void take_files(struct run *run, const struct group *group)
 {
     g_ptr_array_sort(group->heads, compare_heads);
     run->files = g_new(struct run_file, group->heads->len);
+    const struct head *taken = NULL;
     for (guint i = 0; i < group->heads->len; i++) {
         const struct head *head = group->heads->pdata[i];
-        if (head->format != run->format)
+        if (head->format != run->format || (taken && is_copy(taken, head)))
             continue;
-        struct run_file *file = &run->files[run->file_count++];
-        *file = head->file;
-        file->name = g_string_chunk_insert(run->storage->names, file->name);
-        run->rank_count += file == run->files || file->node != file[-1].node;
+        run->rank_count += !taken || head->file.node != taken->file.node;
+        run->files[run->file_count] = head->file;
+        run->files[run->file_count++].name = g_string_chunk_insert(run->storage->names, head->file.name);
+        taken = head;
     }
+    separate_contexts(run);
     run->storage->metric_count = count_metric_folders(run);
 }
 

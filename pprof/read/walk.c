@@ -81,6 +81,7 @@ static void load_image(const struct walk *walk, struct worker *worker, struct pr
         complain(worker, PROBLEM_BAD_FILE, file, fault);
         return;
     }
+    worker->profile.header.identity.context = file->context;
     names_resolve_timers(&worker->profile);
     g_string_assign(worker->stem, file->name);
     if (g_str_has_suffix(file->name, IMAGE_SUFFIX))
