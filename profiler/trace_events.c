@@ -1,14 +1,14 @@
 /* Encodes all events but enter and exit: see enum trace_code. */
 #include "profiler/trace_events.h"
 
+#include "profiler/timing.h"
 #include "profiler/trace_file.h"
 
-/* An event that is being written. Until it ends, the thread looks untraced, so that the timers of
- * a signal handler cannot write into the middle of it. */
+/* An event that is being written. */
 struct draft {
-    struct thread *thread;
     struct trace_buffer *buffer;
     uint8_t *end;
+    struct image_frame *top; /* of the calling thread, which is held meanwhile */
 };
 
 static inline struct draft begin_in(struct trace_buffer *buffer, enum trace_code code)
@@ -16,18 +16,6 @@ static inline struct draft begin_in(struct trace_buffer *buffer, enum trace_code
     uint8_t *first = buffer->slot->bytes + buffer->slot->chunk.size;
     *first = (uint8_t)(code << FORM_BITS | FORM_GENERAL);
     return (struct draft){.buffer = buffer, .end = first + 1};
-}
-
-static inline bool begin(struct draft *draft, struct thread *thread, enum trace_code code)
-{
-    struct trace_buffer *buffer = thread ? thread->trace : NULL;
-    if (!buffer)
-        return false;
-    thread->trace = NULL;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    *draft = begin_in(buffer, code);
-    draft->thread = thread;
-    return true;
 }
 
 static inline uint32_t commit(const struct draft *draft)
@@ -38,21 +26,31 @@ static inline uint32_t commit(const struct draft *draft)
     return size;
 }
 
-static void end_chunk(struct thread *thread, struct trace_buffer *buffer)
+static inline void end_in(struct thread *thread, const struct draft *draft)
 {
-    RTS_LOCKED; /* for the signals that it blocks */
-    thread->trace = buffer;
-    trace_next_chunk(thread);
+    if (unlikely(commit(draft) > TRACE_FULL))
+        trace_next_chunk(thread);
+}
+
+/* On the calling thread. False if that is not traced, or is in a signal handler that has
+ * interrupted the writing of another event. */
+static inline bool begin(struct draft *draft, enum trace_code code)
+{
+    struct image_frame *top = profiler_hold();
+    struct thread *thread = profiler_self.thread;
+    if (!thread || !thread->trace || top == BUSY_FRAME || thread->on_side_stack) {
+        profiler_release(top);
+        return false;
+    }
+    *draft = begin_in(thread->trace, code);
+    draft->top = top;
+    return true;
 }
 
 static inline void end(const struct draft *draft)
 {
-    if (unlikely(commit(draft) > TRACE_FULL)) {
-        end_chunk(draft->thread, draft->buffer);
-        return;
-    }
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    draft->thread->trace = draft->buffer;
+    end_in(profiler_self.thread, draft);
+    profiler_release(draft->top);
 }
 
 static inline void put(struct draft *draft, uint64_t number)
@@ -102,42 +100,36 @@ void trace_note_flush(struct trace_buffer *buffer, uint64_t start, uint64_t end)
 
 void trace_interval(struct thread *track, uint32_t timer, uint64_t start, uint64_t stop)
 {
-    struct draft draft;
-    if (!begin(&draft, track, CODE_INTERVAL))
-        return;
+    struct draft draft = begin_in(track->trace, CODE_INTERVAL);
     put_ticks(&draft, start);
     put(&draft, stop > start ? stop - start : 0);
     put(&draft, timer);
-    end(&draft);
+    end_in(track, &draft);
 }
 
 void trace_counters(struct thread *thread, const int64_t *values, unsigned count)
 {
-    struct draft draft;
-    if (!begin(&draft, thread, CODE_COUNTERS))
-        return;
+    struct draft draft = begin_in(thread->trace, CODE_COUNTERS);
     put(&draft, count);
     for (unsigned i = 0; i < count; i++)
         put_change(&draft, (uint64_t *)&draft.buffer->counters[i], (uint64_t)values[i]);
-    end(&draft);
+    end_in(thread, &draft);
 }
 
 void trace_event(struct thread *thread, image_string_id name, double value)
 {
     bool is_whole = value > -0x1p53 && value < 0x1p53 && (double)(int64_t)value == value;
-    struct draft draft;
-    if (!begin(&draft, thread, is_whole ? CODE_WHOLE_VALUE : CODE_REAL_VALUE))
-        return;
+    struct draft draft = begin_in(thread->trace, is_whole ? CODE_WHOLE_VALUE : CODE_REAL_VALUE);
     put_ticks(&draft, rts_ticks());
     put(&draft, name);
     put(&draft, is_whole ? trace_zigzag((int64_t)value) : trace_real_number(value));
-    end(&draft);
+    end_in(thread, &draft);
 }
 
 static void argument(enum trace_code code, image_string_id name, uint64_t number, const char *text)
 {
     struct draft draft;
-    if (!begin(&draft, profiler_self.thread, code))
+    if (!begin(&draft, code))
         return;
     put(&draft, name);
     put(&draft, number);
@@ -166,7 +158,7 @@ void trace_text_argument(image_string_id name, const char *text)
 void trace_call_site(uintptr_t return_address)
 {
     struct draft draft;
-    if (!begin(&draft, profiler_self.thread, CODE_SITE))
+    if (!begin(&draft, CODE_SITE))
         return;
     put_change(&draft, &draft.buffer->site, return_address);
     end(&draft);
@@ -175,7 +167,7 @@ void trace_call_site(uintptr_t return_address)
 void trace_send(struct trace_message message)
 {
     struct draft draft;
-    if (!begin(&draft, profiler_self.thread, message.request ? CODE_SEND_START : CODE_SEND))
+    if (!begin(&draft, message.request ? CODE_SEND_START : CODE_SEND))
         return;
     put_envelope(&draft, &message);
     put(&draft, message.bytes);
@@ -187,7 +179,7 @@ void trace_send(struct trace_message message)
 void trace_receive_start(struct trace_message message)
 {
     struct draft draft;
-    if (!begin(&draft, profiler_self.thread, CODE_RECEIVE_START))
+    if (!begin(&draft, CODE_RECEIVE_START))
         return;
     put_envelope(&draft, &message);
     put_request(&draft, message.request);
@@ -197,7 +189,7 @@ void trace_receive_start(struct trace_message message)
 void trace_receive(struct trace_message message)
 {
     struct draft draft;
-    if (!begin(&draft, profiler_self.thread, message.request ? CODE_RECEIVE_DONE : CODE_RECEIVE))
+    if (!begin(&draft, message.request ? CODE_RECEIVE_DONE : CODE_RECEIVE))
         return;
     put_ticks(&draft, rts_ticks());
     put_envelope(&draft, &message);
@@ -210,7 +202,7 @@ void trace_receive(struct trace_message message)
 void trace_probe(struct trace_message message)
 {
     struct draft draft;
-    if (!begin(&draft, profiler_self.thread, CODE_PROBE))
+    if (!begin(&draft, CODE_PROBE))
         return;
     put_ticks(&draft, rts_ticks());
     put_envelope(&draft, &message);
@@ -220,7 +212,7 @@ void trace_probe(struct trace_message message)
 static void end_request(enum trace_code code, uint64_t request)
 {
     struct draft draft;
-    if (!begin(&draft, profiler_self.thread, code))
+    if (!begin(&draft, code))
         return;
     put_ticks(&draft, rts_ticks());
     put_request(&draft, request);
@@ -241,7 +233,7 @@ void trace_collective(uint32_t communicator, uint32_t instance, int32_t root, ui
                       uint64_t received, uint64_t request)
 {
     struct draft draft;
-    if (!begin(&draft, profiler_self.thread, request ? CODE_COLLECTIVE_START : CODE_COLLECTIVE))
+    if (!begin(&draft, request ? CODE_COLLECTIVE_START : CODE_COLLECTIVE))
         return;
     put(&draft, communicator);
     put_change(&draft, &draft.buffer->instance, instance);
@@ -256,7 +248,7 @@ void trace_collective(uint32_t communicator, uint32_t instance, int32_t root, ui
 void trace_own_send(int node, int tag, uint64_t bytes)
 {
     struct draft draft;
-    if (!trace_is_on() || !begin(&draft, profiler_thread(), CODE_CLOCK))
+    if (!trace_is_on() || !profiler_thread() || !begin(&draft, CODE_CLOCK))
         return;
     put_ticks(&draft, rts_ticks());
     end(&draft);
