@@ -1,0 +1,226 @@
+"""Writes traces with chosen times, as docs/trace-format.md describes them, so that tests know each
+answer by arithmetic. Times are in milliseconds."""
+import ctypes
+import struct
+from contextlib import contextmanager
+
+ROOT = ".TAU application"
+ANY = -1
+OWN_TRANSPORT = 0xffffffff
+MS = 1_000_000
+BOOT_TICKS, REAL_NS = 10 ** 12, 1_800_000_000 * 10 ** 9
+(CLOCK, FLUSH, INTERVAL, COUNTERS, WHOLE_VALUE, REAL_VALUE, WHOLE_ARGUMENT, REAL_ARGUMENT, TEXT_ARGUMENT, SITE,
+ SEND, SEND_START, RECEIVE_START, RECEIVE, RECEIVE_DONE, REQUEST_DONE, REQUEST_CANCELED, PROBE, COLLECTIVE,
+ COLLECTIVE_START) = range(20)
+
+xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
+xxh3.restype, xxh3.argtypes = ctypes.c_uint64, [ctypes.c_char_p, ctypes.c_size_t]
+
+
+def zigzag(value):
+    return 2 * value if value >= 0 else -2 * value - 1
+
+
+def leb128(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + leb128(number >> 7)
+
+
+def record(kind, body):
+    body += bytes(-len(body) % 8)
+    return struct.pack("<II", 8 + len(body), kind) + body
+
+
+def seal(body):
+    """A chunk, from all of it but the checksum."""
+    return struct.pack("<Q", xxh3(body, len(body)) | 1) + body
+
+
+class Thread:
+    def __init__(self, rank, is_track=False):
+        self.rank, self.index, self.is_track = rank, len(rank.threads), is_track
+        self.now, self.stack, self.chunks, self.calls = 0, [], [], {}
+        self.last = {"ticks": rank.ticks(0)}
+        self.instances = {}
+        self.dropped = 0
+        rank.threads.append(self)
+        self.begin_chunk()
+        if not is_track:
+            self.enter(ROOT)
+
+    def begin_chunk(self):
+        self.last = {"ticks": self.last["ticks"]}
+        listed = self.stack[:256]
+        self.chunks.append((self.last["ticks"], len(self.stack), bytearray(struct.pack(f"<{len(listed)}I", *listed))))
+
+    def forget(self):
+        """As a ring does: all so far is lost."""
+        self.move_clock()
+        self.dropped = len(self.chunks)
+        self.begin_chunk()
+
+    def change(self, name, value):
+        before, self.last[name] = self.last.get(name, 0), value
+        return zigzag(value - before)
+
+    def put(self, code, *numbers):
+        self.chunks[-1][2].extend(bytes([code << 3 | 4]) + b"".join(map(leb128, numbers)))
+
+    def stamp(self):
+        return self.change("ticks", self.rank.ticks(self.now))
+
+    def move_clock(self):
+        self.put(CLOCK, self.stamp())
+
+    def enter(self, name):
+        timer = self.rank.timer(name)
+        self.calls[timer] = self.calls.get(timer, 0) + 1
+        self.move_clock()
+        self.chunks[-1][2].extend(struct.pack("<I", timer << 3 | 2))
+        self.stack.append(timer)
+
+    def exit(self):
+        self.move_clock()
+        self.chunks[-1][2].extend(bytes(2))
+        self.stack.pop()
+        if len(self.chunks[-1][2]) > 32000:
+            self.begin_chunk()
+
+    @contextmanager
+    def call(self, name, until=None):
+        self.enter(name + "()" if name.startswith("MPI_") else name)
+        self.now = self.now if until is None else until
+        yield
+        self.exit()
+
+    def work(self, name, duration):
+        with self.call(name, self.now + duration):
+            return self
+
+    def at(self, time):
+        self.now = time
+        return self
+
+    def envelope(self, peer, tag, communicator):
+        return communicator, zigzag(peer), zigzag(tag)
+
+    def send(self, peer, until=None, tag=0, communicator=0, size=8):
+        with self.call("MPI_Send", until):
+            self.put(SEND, *self.envelope(peer, tag, communicator), size)
+        return self
+
+    def receive(self, peer, until=None, tag=0, communicator=0, size=8):
+        with self.call("MPI_Recv", until):
+            self.put(RECEIVE, self.stamp(), *self.envelope(peer, tag, communicator), size)
+        return self
+
+    def probe(self, peer, until, tag=0):
+        with self.call("MPI_Probe", until):
+            self.put(PROBE, self.stamp(), *self.envelope(peer, tag, 0))
+        return self
+
+    def isend(self, peer, request, tag=0):
+        with self.call("MPI_Isend"):
+            self.put(SEND_START, *self.envelope(peer, tag, 0), 8, self.change("request", request))
+        return self
+
+    def irecv(self, peer, request, tag=0):
+        with self.call("MPI_Irecv"):
+            self.put(RECEIVE_START, *self.envelope(peer, tag, 0), self.change("request", request))
+        return self
+
+    def wait(self, until, received=(), done=(), canceled=(), name="MPI_Waitall"):
+        """`received` holds (request, peer, tag)."""
+        with self.call(name, until):
+            for code, requests in ((REQUEST_DONE, done), (REQUEST_CANCELED, canceled)):
+                for request in requests:
+                    self.put(code, self.stamp(), self.change("request", request))
+            for request, peer, tag in received:
+                self.put(RECEIVE_DONE, self.stamp(), *self.envelope(peer, tag, 0), 8, self.change("request", request))
+        return self
+
+    def collective(self, name, until=None, root=ANY, sent=8, received=8, communicator=0, request=0):
+        instance = self.instances[communicator] = self.instances.get(communicator, -1) + 1
+        with self.call(name, until):
+            self.put(COLLECTIVE_START if request else COLLECTIVE, communicator, self.change("instance", instance),
+                     zigzag(root), sent, received, *([self.change("request", request)] if request else []))
+        return self
+
+    def interval(self, name, start, end):
+        self.put(INTERVAL, self.change("ticks", self.rank.ticks(start)), round((end - start) * MS),
+                 self.rank.timer(name))
+
+    def finalize(self):
+        return self.work("MPI_Finalize", 0)
+
+    def chunk_bytes(self):
+        while self.stack:
+            self.exit()
+        return b"".join(
+            seal(struct.pack("<4sIIIQII", b"CHNK", len(events), self.index, sequence, ticks, depth, 0) + events)
+            for sequence, (ticks, depth, events) in enumerate(self.chunks) if sequence >= self.dropped)
+
+    def records(self):
+        """The image's share: a flat tree with the right calls, and no times."""
+        self.calls.pop(1, None)
+        nodes = [struct.pack("<QIIQ40x", 1, 1, 0, 1)]
+        nodes += [struct.pack("<QIIQ40x", 1 << 32 | timer, number, 0, calls)
+                  for number, (timer, calls) in enumerate(self.calls.items(), 2)]
+        thread = struct.pack("<6IQQ24x", self.index, 0, self.is_track, 0, 0, 0, self.rank.ticks(0),
+                             self.rank.ticks(self.now))
+        return record(7, thread) + record(9, struct.pack("<4I", self.index, 24, 64, 0) + b"".join(nodes))
+
+
+class Rank(Thread):
+    """A process, and its main thread. Its clocks read `skew` ms ahead, and gain `drift` ms in each."""
+
+    def __init__(self, number, size, host="a", skew=0, drift=0):
+        self.number, self.size, self.host, self.skew, self.drift = number, size, host, skew, drift
+        self.timers, self.threads = {}, []
+        self.timer(ROOT)
+        self.communicators = [(0, number, size)]
+        super().__init__(self)
+
+    def ticks(self, time):
+        return BOOT_TICKS + round((time * (1 + self.drift) + self.skew) * MS)
+
+    def timer(self, name):
+        return self.timers.setdefault(name, len(self.timers) + 1)
+
+    def join(self, identity, members):
+        self.communicators.append((identity, members.index(self.number), len(members)))
+        return len(self.communicators) - 1
+
+    def moment(self, time):
+        ticks = self.ticks(time)
+        return struct.pack("<Qqq", ticks, ticks, REAL_NS + ticks - BOOT_TICKS)
+
+    def write(self, folder):
+        trace = struct.pack("<8sIIQ", b"TARRYTRC", 1, 24, self.ticks(0))
+        trace += b"".join(thread.chunk_bytes() for thread in self.threads)
+        body = b"".join(record(1, struct.pack("<I", len(text)) + text + b"\0")
+                        for text in [name.encode() for name in [*self.timers, "TIME"]])
+        body += b"".join(record(2, struct.pack("<6I", number, 0, 0, 0, 2 * name.startswith("MPI_"), 0))
+                         for name, number in self.timers.items())
+        body += record(3, struct.pack("<Iid", len(self.timers) + 1, -1, 1))
+        body += b"".join(thread.records() for thread in self.threads)
+        body += b"".join(record(0x100, struct.pack("<Q6I", identity, number, rank, size, 0, 0, 0))
+                         for number, (identity, rank, size) in enumerate(self.communicators))
+        body += record(0x200, struct.pack("<IIQ16x", 1, 0, len(trace)))
+        end = self.moment(max(thread.now for thread in self.threads) + 1)
+        identity = struct.pack("<QQq6I", 7, self.number + 1, REAL_NS + self.ticks(0) - BOOT_TICKS, self.size,
+                               self.number, 0, 100 + self.number, 5, 0)
+        header = struct.pack("<8sIIQQ", b"TARRYIMG", 1, 280, 280 + len(body), 0) + identity
+        header += struct.pack("72s", self.host.encode()) + self.moment(0) + end + end
+        header += struct.pack("<QIIiI32x", 0, 1000, 1, 0, 0)
+        (folder / "tarry-data").mkdir(parents=True, exist_ok=True)
+        (folder / "tarry-data" / f"made-{self.number}.tarry").write_bytes(header + body)
+        (folder / "tarry-data" / f"made-{self.number}.trace").write_bytes(trace)
+
+
+def world(size):
+    return [Rank(number, size) for number in range(size)]
+
+
+def write(folder, ranks):
+    for rank in ranks:
+        rank.write(folder)
