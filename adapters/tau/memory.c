@@ -1,0 +1,150 @@
+/* TAU's memory events. The heartbeat thread takes the periodic samples, but counts them for the
+ * thread that asked, so all updates of these events are under the runtime's lock. */
+#include "profiler/tally.h"
+
+#include <Profile/TauFunctions.h>
+#include <fcntl.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum gauge { HEAP, RESIDENT, PEAK, GAUGE_COUNT };
+
+static const char *const gauge_names[] = {
+    [HEAP] = "Heap Memory Used (KB)",
+    [RESIDENT] = "Memory Footprint (VmRSS) (KB)",
+    [PEAK] = "Peak Memory Usage Resident Set Size (VmHWM) (KB)",
+};
+
+static struct image_stat *periodic[GAUGE_COUNT];
+static bool disabled;
+static int interval = 10; /* seconds */
+
+static double read_status(const char *label)
+{
+    char text[4096];
+    int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return -1;
+    ssize_t size = read(file, text, sizeof text - 1);
+    close(file);
+    text[size > 0 ? size : 0] = '\0';
+    const char *line = strstr(text, label);
+    return line ? (double)strtol(line + strlen(label), NULL, 10) : -1;
+}
+
+/* KiB; below 0 if it is unknown. */
+static double read_gauge(enum gauge gauge)
+{
+    if (gauge == HEAP) {
+        struct mallinfo2 heap = mallinfo2();
+        return (double)(heap.uordblks + heap.hblkhd) / 1024;
+    }
+    RTS_KEEP_ERRNO;
+    rts_own_work++;
+    double size = read_status(gauge == RESIDENT ? "\nVmRSS:" : "\nVmHWM:");
+    rts_own_work--;
+    return size;
+}
+
+static bool is_disabled(void)
+{
+    return __atomic_load_n(&disabled, __ATOMIC_RELAXED);
+}
+
+static void sample_here(enum gauge gauge)
+{
+    double size = is_disabled() ? -1 : read_gauge(gauge);
+    if (size < 0 || !profiler_thread())
+        return;
+    tarry_event *event = tarry_event_find(gauge_names[gauge]);
+    RTS_LOCKED;
+    tarry_event_add(event, size);
+}
+
+static void sample_periodic(void)
+{
+    for (enum gauge gauge = 0; gauge < GAUGE_COUNT && !is_disabled(); gauge++) {
+        struct image_stat *stat = __atomic_load_n(&periodic[gauge], __ATOMIC_ACQUIRE);
+        double size = stat ? read_gauge(gauge) : -1;
+        if (size >= 0) {
+            RTS_LOCKED;
+            profiler_stat_add(stat, size);
+        }
+    }
+}
+
+/* With one sample now and one at the exit, a run shorter than the interval has some too. */
+static void track(enum gauge gauge)
+{
+    if (__atomic_load_n(&periodic[gauge], __ATOMIC_ACQUIRE) || !profiler_thread())
+        return;
+    image_string_id name = profiler_string(gauge_names[gauge], strlen(gauge_names[gauge]));
+    __atomic_store_n(&periodic[gauge], profiler_stat(STAT_EVENT, NODE_NONE, name), __ATOMIC_RELEASE);
+    sample_here(gauge);
+}
+
+void Tau_track_memory(void)
+{
+    track(HEAP);
+}
+
+void Tau_track_memory_here(void)
+{
+    sample_here(HEAP);
+}
+
+void Tau_track_memory_rss_and_hwm(void)
+{
+    track(RESIDENT);
+    track(PEAK);
+}
+
+void Tau_track_memory_rss_and_hwm_here(void)
+{
+    sample_here(RESIDENT);
+    sample_here(PEAK);
+}
+
+void Tau_enable_tracking_memory(void)
+{
+    __atomic_store_n(&disabled, false, __ATOMIC_RELAXED);
+}
+
+void Tau_disable_tracking_memory(void)
+{
+    __atomic_store_n(&disabled, true, __ATOMIC_RELAXED);
+}
+
+void Tau_set_interrupt_interval(int seconds)
+{
+    __atomic_store_n(&interval, seconds, __ATOMIC_RELAXED);
+}
+
+static void started(void)
+{
+    if (rts_settings.track_footprint)
+        Tau_track_memory_rss_and_hwm();
+}
+
+static void beat(void)
+{
+    static int seconds;
+    if (++seconds < __atomic_load_n(&interval, __ATOMIC_RELAXED))
+        return;
+    seconds = 0;
+    sample_periodic();
+}
+
+static void forked(void)
+{
+    memset(periodic, 0, sizeof periodic);
+}
+
+__attribute__((constructor)) static void observe_memory(void)
+{
+    static struct observer observer = {
+        .started = started, .beat = beat, .finishing = sample_periodic, .forked = forked};
+    profiler_observe(&observer);
+}

@@ -1,0 +1,4 @@
+#include "format/note.h"
+
+__attribute__((section(".note.tarry"), aligned(4), used)) static const struct library_note note =
+    LIBRARY_NOTE;

@@ -1,0 +1,100 @@
+/* TAU's calls about the run as a whole. */
+#include "adapters/tau/joined.h"
+#include "adapters/tau/number_map.h"
+#include "profiler/thread.h"
+
+#include <Profile/TauFunctions.h>
+
+void Tau_init(int argc, char **argv)
+{
+    tarry_read_arguments(argc, argv);
+}
+
+void Tau_init_ref(int *argc, char ***argv)
+{
+    int at = argc && argv && *argv ? tarry_read_arguments(*argc, *argv) : 0;
+    if (!at)
+        return;
+    char **words = *argv;
+    int taken = at + 1 < *argc && !strchr(words[at], '=') ? 2 : 1;
+    *argc -= taken;
+    memmove(words + at, words + at + taken, (size_t)(*argc - at) * sizeof *words);
+    words[*argc] = NULL;
+}
+
+void Tau_set_node(int node)
+{
+    tarry_set_node(node);
+}
+
+void Tau_set_context(int context)
+{
+    tarry_set_context(context);
+}
+
+int Tau_get_node(void)
+{
+    return tarry_node();
+}
+
+int Tau_get_context(void)
+{
+    return tarry_context();
+}
+
+int Tau_get_thread(void)
+{
+    return tarry_thread();
+}
+
+/* Two threads with one number would overwrite each other's files. */
+void tarry_tau_set_thread(int thread)
+{
+    if (thread != tarry_thread())
+        tarry_tau_no_effect("TAU_PROFILE_SET_THREAD");
+}
+
+void Tau_register_thread(void)
+{
+    profiler_thread();
+}
+
+void Tau_create_top_level_timer_if_necessary(void) __attribute__((alias("Tau_register_thread")));
+
+void Tau_metadata(const char *key, const char *value)
+{
+    tarry_metadata(key, value);
+}
+
+void tarry_tau_metadata_iteration(const char *key, long iteration, const char *value)
+{
+    JOINED(numbered);
+    tarry_metadata(joined_number(&numbered, key, "", iteration), value);
+}
+
+void Tau_exit(const char *message)
+{
+    (void)message;
+    tarry_stop_all();
+    tarry_dump(NULL);
+}
+
+void tarry_tau_no_effect(const char *what)
+{
+    /* rts_warn would not repeat itself either, but this may stand in a hot loop. */
+    static struct number_map said;
+    uintptr_t *word = number_map_word(&said, (uintptr_t)what);
+    if (!word || __atomic_load_n(word, __ATOMIC_RELAXED))
+        return;
+    __atomic_store_n(word, 1, __ATOMIC_RELAXED);
+    profiler_start();
+    rts_warn("%s has no effect", what);
+}
+
+int tarry_tau_is_own_task(int task)
+{
+    if (task == tarry_thread())
+        return true;
+    tarry_tau_no_effect("a TAU call for a task other than the calling thread");
+    return false;
+}

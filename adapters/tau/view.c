@@ -1,0 +1,35 @@
+#include "adapters/tau/view.h"
+
+#include "profiler/profiler.h"
+
+#include <string.h>
+
+void view_open(struct view *view)
+{
+    uint32_t number = (uint32_t)tarry_thread();
+    rts_own_work++;
+    if (profiler_snapshot(&view->profile))
+        for (uint32_t i = 0; i < view->profile.thread_count; i++)
+            if (view->profile.threads[i].number == number)
+                view->thread = &view->profile.threads[i];
+    if (view->thread && tau_table_build(&view->table, &view->profile, view->thread))
+        return;
+    profile_free(&view->profile);
+    *view = (struct view){0};
+}
+
+void view_close(struct view *view)
+{
+    profile_free(&view->profile);
+    rts_own_work--;
+}
+
+int view_compare_names(const char *left, const char *right)
+{
+    while (*left && *left == *right)
+        left++, right++;
+    bool left_ends = !left[strspn(left, " ")], right_ends = !right[strspn(right, " ")];
+    if (left_ends || right_ends)
+        return right_ends - left_ends;
+    return (unsigned char)*left - (unsigned char)*right;
+}

@@ -1,0 +1,110 @@
+/* tarry: does `run` itself, with only libc to load, and leaves the rest to tarry-view. */
+#include "cli/launch/launch.h"
+#include "cli/launch/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static _Noreturn void print_help(void)
+{
+    puts("Usage:\n"
+         "  tarry run [OPTION...] PROGRAM [ARGUMENT...]\n"
+         "  tarry run [OPTION...] mpirun ... PROGRAM [ARGUMENT...]\n"
+         "  mpirun ... tarry run [OPTION...] PROGRAM [ARGUMENT...]\n\n"
+         "Measure a program, changed or not. A program that is not linked with Tarry is sampled,\n"
+         "unless --no-sample is given. Each switch has such a --no- form.\n\n"
+         "Options:");
+    for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
+        static const char *const values[] = {
+            [SETTING_SWITCH] = "", [SETTING_COUNT] = "=N", [SETTING_TEXT] = "=VALUE"};
+        if (!setting->flag)
+            continue;
+        bool shows_default = setting->type != SETTING_SWITCH && *setting->initial;
+        printf("  %s--%s%s  (%s%s%s)\n      %s\n", strcmp(setting->flag, "output") == 0 ? "-o, " : "",
+               setting->flag, values[setting->type], setting->name, shows_default ? ", default " : "",
+               shows_default ? setting->initial : "", setting->help);
+    }
+    puts("  --dry-run\n      Print the environment and the command, and run nothing\n"
+         "  -h, --help\n      Show this help");
+    exit(EXIT_SUCCESS);
+}
+
+static const struct setting *find_flag(const char *name)
+{
+    for (const struct setting *setting = setting_table; name && setting < setting_table + setting_count;
+         setting++)
+        if (setting->flag && strcmp(setting->flag, name) == 0)
+            return setting;
+    return NULL;
+}
+
+/* Ranks may start in another folder than their launcher. */
+static const char *anchored(const struct setting *setting, const char *value)
+{
+    bool is_path = is_listed(setting->flag, "output trace-dir select");
+    const char *here = is_path && *value != '/' ? getcwd(NULL, 0) : NULL;
+    return here ? text_of("%s/%s", here, value) : value;
+}
+
+/* Returns the words after the flag and its value. */
+static char **read_flag(char **words)
+{
+    const char *word = *words++, *equals = strchr(word, '='), *value = equals ? equals + 1 : NULL;
+    const char *flag = equals ? text_of("%.*s", (int)(equals - word), word) : word;
+    const struct setting *setting = find_flag(strcmp(flag, "-o") == 0 ? "output" : after(flag, "--"));
+    const struct setting *negated = setting || value ? NULL : find_flag(after(flag, "--no-"));
+    if (!setting && !negated)
+        fail("unknown option %s; see tarry run --help", flag);
+    setting = setting ? setting : negated;
+    /* --throttle has three states, and is text. */
+    bool is_switch = setting->type == SETTING_SWITCH || strcmp(setting->flag, "throttle") == 0;
+    if (negated && !is_switch)
+        fail("unknown option %s: --%s is not a switch", flag, setting->flag);
+    if (!value && is_switch)
+        value = negated ? "0" : *words && is_listed(*words, "0 1") ? *words++ : "1";
+    if (!value && *words && !starts_with(*words, "--"))
+        value = *words++;
+    if (!value || !*value)
+        fail("%s needs a value", flag);
+    launch_set(setting->name, anchored(setting, value), flag);
+    return words;
+}
+
+/* What the MPI launcher has put in the environment comes first. */
+static void inherit(const char *entry)
+{
+    const char *equals = strchr(entry, '=');
+    if (equals)
+        setenv(text_of("%.*s", (int)(equals - entry), entry), equals + 1, false);
+}
+
+static _Noreturn void run(char **words)
+{
+    unsigned options = LAUNCH_SAMPLES | LAUNCH_SUMMARY;
+    while (*words && **words == '-' && strcmp(*words, "--") != 0) {
+        if (is_listed(*words, "-h --help")) {
+            print_help();
+        } else if (is_listed(*words, "--dry-run")) {
+            options |= LAUNCH_DRY_RUN;
+            words++;
+        } else if (starts_with(*words, INHERIT_FLAG)) {
+            inherit(after(*words++, INHERIT_FLAG));
+        } else {
+            words = read_flag(words);
+        }
+    }
+    words += *words && strcmp(*words, "--") == 0;
+    if (!*words)
+        fail("run needs a program; see tarry run --help");
+    launch(words, options);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1 && strcmp(argv[1], "run") == 0)
+        run(argv + 2);
+    if (argc > 2 && strcmp(argv[1], "help") == 0 && strcmp(argv[2], "run") == 0)
+        print_help();
+    become(installed("libexec/tarry/tarry-view"), argv);
+}

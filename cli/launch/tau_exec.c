@@ -1,0 +1,100 @@
+/* tau_exec: TAU's launcher and its flags. */
+#include "cli/launch/launch.h"
+#include "cli/launch/support.h"
+#include "format/private.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char usage[] =
+    "Usage:\n"
+    "  [mpirun ...] tau_exec [OPTION...] [--] PROGRAM [ARGUMENT...]\n\n"
+    "Measure a program, with TAU's options. Those for GPUs, memory debugging and other things\n"
+    "that Tarry does not measure get one line, and the run goes on.\n\n"
+    "Options:\n"
+    "  -T TAGS\n      Accepted; one build serves all\n"
+    "  -io\n      Record time and bytes of POSIX I/O for each file\n"
+    "  -memory\n      Record the heap's size at each timer's entry and exit\n"
+    "  -ebs\n      Sample the functions and lines beneath the open timer\n"
+    "  -ebs_period=N\n      Microseconds of CPU time between samples\n"
+    "  -ebs_unwind\n      Record each sample's callers too\n"
+    "  -ebs_resolution=file|function|line\n      What a row of samples stands for\n"
+    "  -ompt, -kokkos\n      Accepted; OpenMP and Kokkos are always measured\n"
+    "  -opencl\n      Time OpenCL kernels and transfers\n"
+    "  -loadlib=FILE\n      Preload this library too\n"
+    "  -gdb\n      Run the program under gdb\n"
+    "  -s\n      Print the environment and the command, and run nothing\n"
+    "  -v, -vv\n      Say on stderr where the profile goes\n"
+    "  -h, --help\n      Show this help\n";
+
+/* A flag that ends in "=" gives the value; any other turns the setting on. */
+static const struct {
+    const char *flag, *setting;
+} setting_flags[] = {
+    {"-v", "TAU_VERBOSE"},
+    {"-vv", "TAU_VERBOSE"},
+    {"-io", "TARRY_IO"},
+    {"-memory", "TAU_TRACK_HEAP"},
+    {"-opencl", "TARRY_OPENCL"},
+    {"-ebs", "TAU_SAMPLING"},
+    {"-ebs_unwind", "TAU_EBS_UNWIND"},
+    {"-ebs_period=", "TAU_EBS_PERIOD"},
+    {"-ebs_resolution=", "TAU_EBS_RESOLUTION"},
+};
+
+static const char always_on[] = "-ompt -kokkos -pthread -mpi -serial -q -qsub";
+static const char not_measured[] =
+    "-cuda -cupti -cupti_pc -cupti_pcsampling -um -sass -nvml -nvtx -csv -env -rocm -rocm_pc -rocprof "
+    "-rocprofiler -roctracer -hip -l0 -level_zero -openacc -armci -shmem -gomp -numa -power -memory_debug "
+    "-syscall -ptts -ptts-post -ptts-num -ptts-sample-flags -ptts-report-flags -adios2 -adios2_trace -sos "
+    "-skel -monitoring -perfetto -mochi -jupyter -pycoolr -starpu -phiprof -tau_python -ebs_source";
+
+static bool set_by(const char *word)
+{
+    for (size_t i = 0; i < COUNT_OF(setting_flags); i++) {
+        const char *flag = setting_flags[i].flag, *value = after(word, flag);
+        bool takes_value = strchr(flag, '=');
+        if (value && (takes_value || !*value)) {
+            launch_set(setting_flags[i].setting, takes_value ? value : "1",
+                       text_of("%.*s", (int)strcspn(flag, "="), flag));
+            return true;
+        }
+    }
+    return false;
+}
+
+static void read_other_flag(const char *word)
+{
+    if (set_by(word) || is_listed(word, always_on) ||
+        is_listed(word, "-ebs_source=itimer -ebs_source=TIME") || starts_with(word, "-Xrun") ||
+        starts_with(word, "-T"))
+        return;
+    if (starts_with(word, "-loadlib="))
+        launch_preload(after(word, "-loadlib="));
+    else if (is_listed(text_of("%.*s", (int)strcspn(word, "="), word), not_measured))
+        say_once("%s has no effect: Tarry does not measure that", word);
+    else
+        fail("unknown option %s; see tau_exec -h", word);
+}
+
+int main(int argc, char **argv)
+{
+    unsigned options = 0;
+    int i = 1;
+    for (; i < argc && argv[i][0] == '-' && strcmp(argv[i], "--") != 0; i++) {
+        if (is_listed(argv[i], "-h -help --help"))
+            return fputs(usage, stdout) < 0;
+        if (strcmp(argv[i], "-T") == 0)
+            i++;
+        else if (strcmp(argv[i], "-s") == 0)
+            options |= LAUNCH_DRY_RUN;
+        else if (strcmp(argv[i], "-gdb") == 0)
+            options |= LAUNCH_DEBUGGER;
+        else
+            read_other_flag(argv[i]);
+    }
+    i += i < argc && strcmp(argv[i], "--") == 0;
+    if (i >= argc)
+        fail("a program is needed; see tau_exec -h");
+    launch(argv + i, options);
+}

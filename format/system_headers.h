@@ -1,0 +1,10 @@
+/* Functions in a file with one of these in its path are not the program's own. The compiler
+ * wrappers give the list to gcc; for clang, which takes none, the library applies it. */
+#ifndef TARRY_FORMAT_SYSTEM_HEADERS_H
+#define TARRY_FORMAT_SYSTEM_HEADERS_H
+
+#define SYSTEM_HEADER_FOLDERS                                                                               \
+    "/usr/include/,/usr/local/include/,/include/c++/,/lib/gcc/,/lib64/gcc/,/lib/clang/,/openmpi/include/,/" \
+    "ompi/mpi/cxx/"
+
+#endif

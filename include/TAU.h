@@ -1,0 +1,8 @@
+/* TAU's instrumentation interface, for C99 and C++98 on. The macros are live under -DPROFILING_ON
+ * or -DTRACING_ON; otherwise they compile to nothing and need no library. */
+#ifndef TARRY_TAU_H
+#define TARRY_TAU_H
+
+#include "Profile/Profiler.h"
+
+#endif
