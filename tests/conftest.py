@@ -1,3 +1,5 @@
+import functools
+
 import pytest
 
 from support import Workspace
@@ -7,3 +9,12 @@ from support import Workspace
 def work(tmp_path):
     """An empty folder in which to build and run programs."""
     return Workspace(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """Workspace.build for programs that many tests run: each is built once."""
+    @functools.cache
+    def build(source, *flags, **options):
+        return Workspace(tmp_path_factory.mktemp("built")).build(source, *flags, **options)
+    return build

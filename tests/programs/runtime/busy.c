@@ -1,0 +1,52 @@
+/* Threads of an MPI job that use timers without end, and keep their own counts in the file counts.RANK:
+ * for each thread, the rounds that it has begun and those that it has finished. */
+#include <fcntl.h>
+#include <mpi.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <tarry.h>
+#include <unistd.h>
+
+enum { THREADS = 2 };
+
+static volatile int64_t (*counts)[2];
+
+static void *work(void *argument)
+{
+    long thread = (long)argument;
+    char name[32], fresh[32];
+    snprintf(name, sizeof name, "round %ld", thread);
+    for (int64_t round = 0;; round++) {
+        counts[thread][0]++;
+        tarry_start(name);
+        snprintf(fresh, sizeof fresh, "fresh %ld", (long)(round / 512 % 3000));
+        tarry_start(fresh);
+        tarry_event_add(tarry_event_find(name), (double)round);
+        tarry_stop(fresh);
+        if (thread == 0 && round % 256 == 0)
+            MPI_Barrier(MPI_COMM_SELF);
+        tarry_stop(name);
+        counts[thread][1]++;
+    }
+    return NULL;
+}
+
+int main(void)
+{
+    int rank, provided;
+    char path[32];
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    snprintf(path, sizeof path, "counts.%d", rank);
+    int file = open(path, O_CREAT | O_RDWR, 0600);
+    if (ftruncate(file, THREADS * sizeof *counts) != 0)
+        return 1;
+    counts = mmap(NULL, THREADS * sizeof *counts, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    printf("%d\n", getpid());
+    fflush(stdout);
+    pthread_t thread;
+    for (long i = 1; i < THREADS; i++)
+        pthread_create(&thread, NULL, work, (void *)i);
+    work(NULL);
+}

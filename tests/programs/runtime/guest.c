@@ -1,0 +1,241 @@
+/* Programs that Tarry must leave as they are. */
+#define _GNU_SOURCE
+#include "cases.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+
+static void distinct_timers(int count)
+{
+    char name[32];
+    for (int i = 0; i < count; i++) {
+        snprintf(name, sizeof name, "timer %d", i);
+        errno = EDOM;
+        calls(name, 1);
+        REQUIRE(errno == EDOM);
+    }
+}
+
+CASE(work)
+{
+    distinct_timers(5000);
+    puts("done");
+    exit(7);
+}
+
+CASE(descriptors)
+{
+    calls("work", 1);
+    closefrom(0);
+    REQUIRE(chdir("/") == 0);
+    distinct_timers(5000);
+    for (double end = microseconds() + 3e5; microseconds() < end;)
+        REQUIRE(open("/dev/null", O_RDONLY) == 0 && close(0) == 0);
+}
+
+CASE(own_stderr)
+{
+    close(STDERR_FILENO);
+    REQUIRE(open("data", O_CREAT | O_WRONLY, 0600) == STDERR_FILENO);
+    tarry_stop("never started");
+}
+
+CASE(broken_stderr)
+{
+    char byte;
+    REQUIRE(read(STDIN_FILENO, &byte, 1) == 0); /* by now no one reads stderr */
+    tarry_stop("never started");
+}
+
+static void nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
+CASE(handlers)
+{
+    calls("work", 1);
+    for (int number = 1; number < 32; number++) {
+        struct sigaction action;
+        sigset_t mask;
+        REQUIRE(sigaction(number, NULL, &action) == 0 && sigprocmask(SIG_BLOCK, NULL, &mask) == 0);
+        printf("%d %d %d\n", number, action.sa_handler == SIG_DFL, sigismember(&mask, number));
+    }
+    REQUIRE(signal(SIGTERM, nothing) == SIG_DFL && signal(SIGTERM, SIG_DFL) == nothing);
+    REQUIRE(signal(SIGTERM, SIG_IGN) == SIG_DFL && raise(SIGTERM) == 0);
+}
+
+static volatile sig_atomic_t handled;
+
+static void timed_handler(int signal_number)
+{
+    char name[] = "handler ?";
+    (void)signal_number;
+    name[8] = (char)('0' + handled % 40);
+    tarry_start("handler");
+    calls(name, 1);
+    calls("loop", 1);
+    tarry_stop("handler");
+    handled++;
+}
+
+CASE(timers_in_handlers)
+{
+    long loops = 0;
+    calls("first", 1);
+    signal(SIGALRM, timed_handler);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
+    for (; handled < 2000; loops++) {
+        tarry_start("outer");
+        calls("loop", 1);
+        tarry_stop("outer");
+    }
+    signal(SIGALRM, SIG_IGN);
+    printf("%ld %d\n", loops, handled);
+}
+
+static void at_exit_work(void)
+{
+    calls("atexit", 2);
+}
+
+static void thread_destructor(void *unused)
+{
+    (void)unused;
+    calls("thread destructor", 4);
+}
+
+static void *with_destructor(void *unused)
+{
+    static pthread_key_t key;
+    calls("thread", 1);
+    pthread_key_create(&key, thread_destructor);
+    pthread_setspecific(key, &key);
+    return unused;
+}
+
+static int has_late_timers;
+
+__attribute__((destructor)) static void destructor_work(void)
+{
+    if (has_late_timers)
+        calls("destructor", 3);
+}
+
+CASE(late_timers)
+{
+    atexit(at_exit_work);
+    has_late_timers = 1;
+    run_thread(with_destructor);
+}
+
+static void *outlive_main(void *unused)
+{
+    sleep_ms(100);
+    calls("after main", 2);
+    return unused;
+}
+
+CASE(main_thread_exits)
+{
+    pthread_t thread;
+    calls("main", 1);
+    pthread_create(&thread, NULL, outlive_main, NULL);
+    pthread_exit(NULL);
+}
+
+static void await_child(void)
+{
+    int status;
+    REQUIRE(wait(&status) > 0 && status == 0);
+}
+
+CASE(child)
+{
+    calls("child", 5);
+}
+
+CASE(children)
+{
+    char command[4096];
+    TARRY_SCOPE("open");
+    calls("parent", 10);
+    if (fork() == 0) {
+        calls("forked", 3);
+        return;
+    }
+    await_child();
+    if (fork() == 0) {
+        execl(arguments[0], arguments[0], "child", NULL);
+        _exit(1);
+    }
+    await_child();
+    snprintf(command, sizeof command, "mkdir made && '%s' child", arguments[0]);
+    REQUIRE(system(command) == 0);
+    REQUIRE(execl("/nonexistent", "none", NULL) == -1 && errno == ENOENT);
+    calls("parent", 10);
+}
+
+CASE(numbered_children)
+{
+    TARRY_SCOPE("open");
+    calls("parent", 10);
+    tarry_event_add(tarry_event_find("event"), 2);
+    for (int keep = 0; keep < 2; keep++) {
+        if (fork() == 0) {
+            sleep_ms(10);
+            tarry_fork_child(1 + keep, keep);
+            calls("parent", 1);
+            tarry_event_add(tarry_event_find("event"), 4);
+            return;
+        }
+    }
+    calls("parent", 100);
+    await_child();
+    await_child();
+}
+
+static void *fork_again_and_again(void *unused)
+{
+    for (int i = 0; i < 20; i++) {
+        if (fork() == 0) {
+            calls("forked", 1);
+            _exit(0);
+        }
+        await_child();
+    }
+    return unused;
+}
+
+CASE(fork_while_busy)
+{
+    pthread_t thread;
+    calls("first", 1);
+    pthread_create(&thread, NULL, fork_again_and_again, NULL);
+    distinct_timers(20000);
+    pthread_join(thread, NULL);
+}
+
+CASE(no_memory)
+{
+    calls("before", 3);
+    REQUIRE(setrlimit(RLIMIT_AS, &(struct rlimit){1 << 20, 1 << 20}) == 0);
+    distinct_timers(50000);
+    calls("before", 2);
+    REQUIRE(write(STDOUT_FILENO, "done\n", 5) == 5);
+}
+
+CASE(user_signals)
+{
+    calls("before", 2);
+    raise(SIGUSR1);
+    while (access("dump.0.0.0", F_OK) != 0)
+        sleep_ms(5);
+    raise(SIGUSR2);
+    calls("off", 1);
+    raise(SIGUSR2);
+    calls("on", 1);
+}

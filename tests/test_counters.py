@@ -1,0 +1,41 @@
+"""Counters through real PAPI: its software-defined events, which are exact, and hardware where there is any."""
+import re
+
+import pytest
+
+APPLES, PEARS = "sde:::ORCHARD::APPLES", "sde:::ORCHARD::PEARS"
+
+
+@pytest.fixture
+def counters(built):
+    return built("runtime/counters.c", "-lsde")
+
+
+def values(work, metric, name):
+    rows = work.profile(f"MULTI__{metric.replace(':', '_')}/{name}").rows
+    return [(rows[timer].incl, rows[timer].excl) for timer in ("outer", "inner")]
+
+
+@pytest.mark.parametrize("separator, prefix", [(",", ""), (":", ""), (":", "PAPI_NATIVE_")])
+def test_counters_are_inclusive_and_exclusive_per_thread(work, counters, separator, prefix):
+    metrics = ["TIME", prefix + APPLES, prefix + PEARS, "CPU_TIME"]
+    assert work.run(counters, "orchard", env={"TAU_METRICS": separator.join(metrics)}).stderr == ""
+    assert len(list(work.path.glob("MULTI__*"))) == 4
+    for thread in (0, 1):
+        assert values(work, prefix + APPLES, f"profile.0.0.{thread}") == [(121, 100), (21, 21)]
+        assert values(work, prefix + PEARS, f"profile.0.0.{thread}") == [(1003, 1000), (3, 3)]
+    assert values(work, prefix + APPLES, "dump.0.0.1") == [(121, 100), (21, 21)]
+
+
+def test_a_missing_counter_costs_one_line(work, counters):
+    result = work.run(counters, "orchard", env={"TAU_METRICS": f"PAPI_NO_SUCH,{APPLES}"})
+    assert len(result.stderr.splitlines()) == 1 and "PAPI_NO_SUCH" in result.stderr
+    assert work.profile().rows["outer"].incl == 121
+
+
+def test_a_hardware_preset_counts_or_is_reported(work, counters):
+    result = work.run(counters, "million_additions", env={"COUNTER1": "TIME", "COUNTER2": "PAPI_TOT_INS"})
+    if re.search(r"PAPI_TOT_INS +\S+ +Yes", work.run("papi_avail", status=None).stdout):
+        assert 3e6 <= work.profile("MULTI__PAPI_TOT_INS/profile.0.0.0").rows["additions"].incl <= 10e6
+    else:
+        assert "PAPI_TOT_INS is not available" in result.stderr and work.profile().rows["additions"].calls == 1

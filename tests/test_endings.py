@@ -1,0 +1,64 @@
+"""However a program ends, its run can be read."""
+import random
+import signal
+import time
+
+import pytest
+
+import kills
+
+STORAGES = pytest.mark.parametrize("storage", ["mapped", "snapshots"])
+
+
+def exported(work):
+    work.run("tarry", "export", "--format", "tau", "-o", "exported")
+    return work.profile("exported/profile.0.0.0")
+
+
+@STORAGES
+@pytest.mark.parametrize("case, status, words", [
+    ("segv", -signal.SIGSEGV, "SEGV"), ("stack_overflow", -signal.SIGSEGV, "SEGV"),
+    ("thread_overflow", -signal.SIGSEGV, ""), ("aborts", -signal.SIGABRT, "ABRT"), ("quits", 9, "9"),
+    ("replaced", 0, "exec"), ("terminated", -signal.SIGTERM, "TERM"), ("interrupted", -signal.SIGINT, "INT"),
+    ("own_handler", -signal.SIGTERM, "TERM")])
+def test_completed_calls_survive(work, built, storage, case, status, words):
+    result = work.run(built("runtime/endings.c"), case, env={"TARRY_STORAGE": storage}, status=status)
+    assert result.stderr == ""
+    profile = exported(work)
+    assert (profile.rows["step"].calls, profile.rows["solver"].calls) == (1000, 1)
+    assert profile.events["residual"].mean == 3
+    report = work.run("tarry", "report").stdout
+    assert words in report and "solver" in report
+
+
+@STORAGES
+def test_open_timers_count_up_to_the_last_heartbeat(work, built, storage):
+    start = time.monotonic()
+    work.run(built("runtime/endings.c"), "killed_while_waiting", status=-signal.SIGKILL,
+             env={"TARRY_STORAGE": storage, "TARRY_SNAPSHOT_INTERVAL": "1"})
+    elapsed = time.monotonic() - start
+    rows = exported(work).rows
+    assert rows["step"].calls == 1000 and 0.7e6 < rows["waiting"].incl < elapsed * 1e6
+
+
+def test_tau_track_signals_writes_text_too(work, built):
+    work.run(built("runtime/endings.c"), "aborts", env={"TAU_TRACK_SIGNALS": "1"}, status=-signal.SIGABRT)
+    assert work.profile().rows["step"].calls == 1000 and work.profile().events["TAU_SIGNAL (Aborted)"].count == 1
+
+
+def test_a_busy_job_is_whole_at_any_moment(work, built):
+    moments = random.Random(1)
+    with kills.busy_job(work, built("runtime/busy.c", mpi=True)) as pids:
+        for _ in range(60):
+            kills.stand_still(pids)
+            kills.check_counts(work)
+            kills.send(pids, signal.SIGCONT)
+            time.sleep(moments.uniform(0, 0.002))
+    kills.check_counts(work)
+
+
+def test_a_snapshot_of_a_busy_job_is_whole(work, built):
+    env = {"TARRY_STORAGE": "snapshots", "TARRY_SNAPSHOT_INTERVAL": "1"}
+    with kills.busy_job(work, built("runtime/busy.c", mpi=True), env):
+        time.sleep(0.5)
+    kills.check_counts(work, exact=False)
