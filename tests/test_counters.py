@@ -39,3 +39,8 @@ def test_a_hardware_preset_counts_or_is_reported(work, counters):
         assert 3e6 <= work.profile("MULTI__PAPI_TOT_INS/profile.0.0.0").rows["additions"].incl <= 10e6
     else:
         assert "PAPI_TOT_INS is not available" in result.stderr and work.profile().rows["additions"].calls == 1
+
+
+def test_counters_may_be_registered_after_the_first_timer(work, counters):
+    work.run(counters, "orchard", "late", env={"TAU_METRICS": APPLES})
+    assert work.profile().rows["outer"].incl == 121

@@ -35,6 +35,8 @@ static void *harvest(void *unused)
 
 CASE(orchard)
 {
+    if (argument_count > 2)
+        calls("before the counters exist", 1);
     papi_handle_t library = papi_sde_init("ORCHARD");
     papi_sde_register_counter_cb(library, "APPLES", PAPI_SDE_RO | PAPI_SDE_DELTA, PAPI_SDE_long_long,
                                  read_apples, NULL);
