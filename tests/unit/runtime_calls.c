@@ -171,7 +171,7 @@ static void estimates_never_exceed_their_parent(void **state)
 int main(void)
 {
     for (int i = 0; i < TIMERS; i++) {
-        char name[16];
+        char name[32];
         snprintf(name, sizeof name, "timer %d", i);
         timers[i] = tarry_timer_find(name, "", TARRY_GROUP_USER, "TAU_USER", 0);
     }

@@ -1,0 +1,56 @@
+"""Timers and events through TAU's macros, and what grows with their number."""
+import re
+import statistics
+
+from harness import PREFIX, Bench
+
+GOALS = {"timer": 1.15, "timer, TARRY_SCOPE": 1.15, "timer, on every core at once": 1.15,
+         "1,000 timers in random order": 1.3, "user event": 0.3, "timer in a disabled group": 0.05}
+
+
+def steady_costs(bench: Bench) -> None:
+    static = ["-DPROFILING_ON", f"-I{PREFIX / 'include'}", str(PREFIX / "lib/libtarry.a")]
+    programs = {"C": bench.build("timers.c"),
+                "C++": bench.build("timers.c", compiler="c++", output="timers_cxx"),
+                "C, static": bench.build("timers.c", *static, linked=False, output="timers_static")}
+    for way, program in programs.items():
+        for name, cost in bench.costs(program).items():
+            if way == "C" or name in GOALS:
+                bench.cost_row(f"{name} ({way})", cost, GOALS.get(name))
+
+
+def counters(bench: Bench) -> None:
+    program = bench.build("counters.c", "-lpapi", "-lsde")
+    available = str(bench.work.run("papi_avail", status=None).stdout) if bench.has("papi_avail") else ""
+    hardware = ["PAPI_TOT_INS"] if re.search(r"PAPI_TOT_INS +\S+ +Yes", available) else []
+    for event in ["sde:::BENCH::COUNT", *hardware]:
+        for metrics in (event, f"TIME,{event}"):
+            costs = bench.costs(program, event, env={"TAU_METRICS": metrics})
+            bench.row(f"timer with {metrics}", costs["timer"].nanoseconds, "ns",
+                      ("two reads", costs["two reads"].nanoseconds), 1.05)
+
+
+def growth(bench: Bench) -> None:
+    program = bench.build("growth.c")
+    for what, label, counts in (("timers", "first call of a new timer", (100_000, 1_000_000)),
+                                ("threads", "short thread with 3 timers", (1000, 10_000))):
+        for count in counts:
+            bench.clear()
+            bench.row(f"{label}, of {count:,}", float(bench.output(program, what, count)), "us")
+            whole = bench.time(program, what, count, repeats=2, before=bench.clear)
+            bench.row("  the whole run, with its dump at exit", whole.seconds * 1e3, "ms")
+    bench.row("memory of a thread with 1,000 timers", float(bench.output(program, "thread-memory", 1000)), "KiB",
+              goal=88)
+
+
+def rank_memory(bench: Bench) -> None:
+    program = bench.build("rank_memory.c", mpi=True, linked=False)
+    bare, measured = (statistics.mean(map(int, re.findall(r"\d+", bench.output("mpirun", "-np", 4, *words))))
+                      for words in ([str(program)], ["tarry", "run", str(program)]))
+    bench.row("memory added to a rank", (measured - bare) / 1024, "MiB", goal=2.2)
+
+
+def run(bench: Bench) -> None:
+    for part in (steady_costs, counters, growth, rank_memory):
+        bench.clear()
+        part(bench)
