@@ -248,7 +248,9 @@ struct image_frame {
     uint32_t timer; /* stored last */
     uint32_t node;  /* KEY_TIMER_MASK applies */
     uint64_t start, children;
-    struct image_node *cached_node; /* means nothing outside the process */
+    /* These mean nothing outside the process. */
+    struct image_node *cached_node;
+    uintptr_t function; /* of an estimated call that a compiler hook began */
 };
 
 /* Tallies and stats are sparse figures about a node (or NODE_NONE) and a subject. */

@@ -253,7 +253,7 @@ struct call profiler_enter_other(struct image_frame *top, uint32_t timer, struct
     struct thread *thread = profiler_self.thread;
     if (node->flags & NODE_ECONOMY ||
         (node->flags & NODE_WATCHED && economy_is_due(node) && economy_review(thread, node))) {
-        economy_enter(top, node, timer);
+        economy_enter(top, node, timer, 0);
         return (struct call){top[1].start, node->id};
     }
     if (unlikely(thread->on_side_stack || (node->flags & NODE_KERNEL_CLOCK)))

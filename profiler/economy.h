@@ -24,9 +24,10 @@ void economy_note_tick(struct thread *thread, const struct image_frame *frame);
 void economy_end_thread(struct thread *thread);
 
 /* The thread is held, and is released. */
-HOT_INLINE void economy_enter(struct image_frame *top, struct image_node *node, uint32_t timer)
+HOT_INLINE void economy_enter(struct image_frame *top, struct image_node *node, uint32_t timer, uintptr_t function)
 {
     node->calls++;
+    top[1].function = function;
     timing_fill(top + 1, node, timer | FRAME_ESTIMATED, rts_coarse_ticks());
     profiler_release(top + 1);
 }

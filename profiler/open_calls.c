@@ -70,6 +70,7 @@ void tarry_parameter(const char *name, int64_t value)
         *extra = (struct frame_extra){.parameter = row};
         top->node |= FRAME_COUNTS_CHILDREN;
         top->timer |= FRAME_SLOW;
+        top->function = 0;
     }
     profiler_release(top);
 }

@@ -83,18 +83,22 @@ void __cyg_profile_func_enter(void *address, void *call_site)
     struct image_frame *top = profiler_hold();
     struct image_node *node = timing_find_child(top, timer);
     if (likely(node && node->flags & NODE_ECONOMY))
-        economy_enter(top, node, timer);
+        economy_enter(top, node, timer, (uintptr_t)address);
     else
         profiler_enter_other(top, timer, node);
+}
+
+static __attribute__((noinline)) void exit_other(uintptr_t address)
+{
+    const struct function *function = find(address);
+    if (function && function->timer)
+        tarry_timer_stop(&timer_numbered(function->timer)->handle);
 }
 
 void __cyg_profile_func_exit(void *address, void *call_site)
 {
     (void)call_site;
-    const struct function *function = find((uintptr_t)address);
-    if (unlikely(!function || !function->timer))
-        return;
     struct image_frame *top = profiler_self.top;
-    if (unlikely(top->timer != (function->timer | FRAME_ESTIMATED) || !economy_exit(top)))
-        tarry_timer_stop(&timer_numbered(function->timer)->handle);
+    if (unlikely(!(top->timer & FRAME_ESTIMATED) || top->function != (uintptr_t)address || !economy_exit(top)))
+        exit_other((uintptr_t)address);
 }
