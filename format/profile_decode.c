@@ -131,6 +131,10 @@ static bool read_block(struct decoder *decoder, const struct image_block *block)
     size_t item_size = item_sizes[which];
     if (block->record.kind == IMAGE_NODES)
         item_size += decoder->profile->counter_count * sizeof(struct image_counter_sums);
+    /* The end of a frame is the runtime's own. */
+    if (block->record.kind == IMAGE_STACK && block->item_size % 8 == 0 &&
+        block->item_size >= offsetof(struct image_frame, cached_node))
+        item_size = block->item_size;
     if (block->item_size != item_size || block->first_item % 8 || block->first_item < sizeof *block ||
         block->first_item > block->record.size)
         return false;

@@ -1,5 +1,6 @@
 #include "profiler/code.h"
 
+#include "groups/selection.h"
 #include "profiler/lifecycle.h"
 #include "profiler/names.h"
 #include "profiler/timers.h"
@@ -178,7 +179,7 @@ void code_name_timers(void)
             struct profile_module module;
             if (needs_name(timer))
                 tarry_timer_relabel(&timer->handle,
-                                    api->timer_name(
+                                    (timer->flags & TIMER_PARALLEL ? api->region_name : api->timer_name)(
                                         symbols, describe(timer->code.module, &module), timer->code.address),
                                     NULL, NULL);
         }
@@ -186,6 +187,22 @@ void code_name_timers(void)
             pthread_mutex_unlock(&symbols_mutex);
     }
     __atomic_store_n(&named_timers, done, __ATOMIC_RELAXED);
+}
+
+bool code_is_selected(uintptr_t function)
+{
+    if (!selection_is_active())
+        return true;
+    RTS_OWN_WORK;
+    struct profile_module description;
+    const struct profile_module *module = describe(profiler_note_code(function), &description);
+    const struct symbols_api *api = lock_symbols();
+    if (!api)
+        return true;
+    struct symbol symbol = api->function(symbols, module, function);
+    bool kept = selection_keeps(symbol.function, symbol.file);
+    pthread_mutex_unlock(&symbols_mutex);
+    return kept;
 }
 
 void code_forked(void)

@@ -24,7 +24,8 @@ void economy_note_tick(struct thread *thread, const struct image_frame *frame);
 void economy_end_thread(struct thread *thread);
 
 /* The thread is held, and is released. */
-HOT_INLINE void economy_enter(struct image_frame *top, struct image_node *node, uint32_t timer, uintptr_t function)
+HOT_INLINE void economy_enter(struct image_frame *top, struct image_node *node, uint32_t timer,
+                              uintptr_t function)
 {
     node->calls++;
     top[1].function = function;

@@ -1,5 +1,6 @@
 #include "profiler/lifecycle.h"
 
+#include "groups/selection.h"
 #include "profiler/calls.h"
 #include "profiler/code.h"
 #include "profiler/dump.h"
@@ -225,6 +226,7 @@ static bool start_once(void)
         is_configured = true;
         load();
         rts_settings_load();
+        selection_load(rts_settings.select_file);
         if (rts_settings.paused)
             tarry_pause();
     }

@@ -1,5 +1,6 @@
 #include "profiler/timers.h"
 
+#include "groups/selection.h"
 #include "profiler/code.h"
 #include "profiler/names.h"
 #include "rts/arena.h"
@@ -57,6 +58,14 @@ static image_string_id optional_string(const char *text)
     return text && *text ? profiler_string(text, strlen(text)) : 0;
 }
 
+/* As in TAU, a selection file chooses among the program's routines and leaves MPI alone. */
+static bool is_excluded(const struct name *full_name, const struct timer_spec *spec)
+{
+    return !(spec->flags & (TIMER_MPI | TIMER_IO | TIMER_COMPILED | TIMER_PARAMETER | TIMER_IDLE)) &&
+           all_timers.count && selection_is_active() &&
+           !selection_keeps(full_name->text, spec->file ? spec->file : "");
+}
+
 /* Under the lock. */
 static struct timer *add(struct name *full_name, const struct timer_spec *spec, uint32_t module)
 {
@@ -66,7 +75,7 @@ static struct timer *add(struct name *full_name, const struct timer_spec *spec, 
     }
     struct timer *timer = full_name && roster_make_room(&all_timers) ? rts_allocate(sizeof *timer) : NULL;
     if (timer) {
-        bool excluded = false, has_type = spec->type && *spec->type;
+        bool excluded = is_excluded(full_name, spec), has_type = spec->type && *spec->type;
         *timer = (struct timer){
             .handle.groups = excluded ? 0 : spec->groups,
             .id = all_timers.count + 1,

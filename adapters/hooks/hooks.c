@@ -42,7 +42,7 @@ static const struct function *add(uintptr_t address)
     if (is_adding || rts_own_work || !profiler_start())
         return NULL;
     is_adding = true;
-    bool is_selected = true;
+    bool is_selected = code_is_selected(address);
     profiler_note_code(address);
     RTS_LOCKED;
     is_adding = false;
@@ -99,6 +99,7 @@ void __cyg_profile_func_exit(void *address, void *call_site)
 {
     (void)call_site;
     struct image_frame *top = profiler_self.top;
-    if (unlikely(!(top->timer & FRAME_ESTIMATED) || top->function != (uintptr_t)address || !economy_exit(top)))
+    if (unlikely(!(top->timer & FRAME_ESTIMATED) || top->function != (uintptr_t)address ||
+                 !economy_exit(top)))
         exit_other((uintptr_t)address);
 }
