@@ -178,10 +178,10 @@ void code_name_timers(void)
             struct timer *timer = timer_numbered(done + 1);
             struct profile_module module;
             if (needs_name(timer))
-                tarry_timer_relabel(&timer->handle,
-                                    (timer->flags & TIMER_PARALLEL ? api->region_name : api->timer_name)(
-                                        symbols, describe(timer->code.module, &module), timer->code.address),
-                                    NULL, NULL);
+                tarry_timer_relabel(
+                    &timer->handle,
+                    api->timer_name(symbols, describe(timer->code.module, &module), timer->code.address),
+                    NULL, NULL);
         }
         if (api)
             pthread_mutex_unlock(&symbols_mutex);
