@@ -222,13 +222,11 @@ static int parse_file(const char *path)
 
 void selection_load(const char *path)
 {
-    RTS_KEEP_ERRNO;
     const char *built_in = *path ? NULL : tarry_built_in_selection;
     if (!*path && !built_in)
         return;
-    rts_own_work++;
+    RTS_OWN_WORK;
     int error = parse_file(built_in ? built_in : path);
-    rts_own_work--;
     if (error && built_in) {
         const char *text = built_in + strlen(built_in) + 1;
         selection_parse(built_in, text, strlen(text));

@@ -1,4 +1,5 @@
 /* TAU's user events, and the messages of a program's own transport. */
+#include "profiler/names.h"
 #include "profiler/tally.h"
 #include "profiler/trace.h"
 
@@ -15,9 +16,23 @@ void Tau_get_context_userevent(void **handle, const char *name)
         __atomic_store_n(handle, tarry_event_find(name), __ATOMIC_RELEASE);
 }
 
+static struct image_stat *values_of(const struct name *event)
+{
+    return profiler_stat(STAT_EVENT, NODE_NONE, event->id);
+}
+
+/* An event is its name, so the handle moves to another event and takes the calling thread's values. */
 void tarry_tau_rename_event(void **handle, const char *name)
 {
-    __atomic_store_n(handle, tarry_event_find(name), __ATOMIC_RELEASE);
+    void *event = tarry_event_find(name), *old = __atomic_exchange_n(handle, event, __ATOMIC_ACQ_REL);
+    if (!old || old == event || !profiler_thread())
+        return;
+    struct image_stat *from = values_of(old), *to = values_of(event), moved = *from;
+    if (to->count)
+        return;
+    moved.key = to->key;
+    from->count = 0;
+    *to = moved;
 }
 
 void Tau_userevent(void *handle, double value)

@@ -41,11 +41,8 @@ static double read_gauge(enum gauge gauge)
         struct mallinfo2 heap = mallinfo2();
         return (double)(heap.uordblks + heap.hblkhd) / 1024;
     }
-    RTS_KEEP_ERRNO;
-    rts_own_work++;
-    double size = read_status(gauge == RESIDENT ? "\nVmRSS:" : "\nVmHWM:");
-    rts_own_work--;
-    return size;
+    RTS_OWN_WORK;
+    return read_status(gauge == RESIDENT ? "\nVmRSS:" : "\nVmHWM:");
 }
 
 static bool is_disabled(void)

@@ -16,9 +16,8 @@ void Tau_init_ref(int *argc, char ***argv)
     if (!at)
         return;
     char **words = *argv;
-    int taken = at + 1 < *argc && !strchr(words[at], '=') ? 2 : 1;
-    *argc -= taken;
-    memmove(words + at, words + at + taken, (size_t)(*argc - at) * sizeof *words);
+    *argc -= 2;
+    memmove(words + at, words + at + 2, (size_t)(*argc - at) * sizeof *words);
     words[*argc] = NULL;
 }
 

@@ -1,7 +1,8 @@
 /* TAU's timers, phases and mappings. */
+#include "profiler/timers.h"
 #include "adapters/tau/joined.h"
 #include "adapters/tau/number_map.h"
-#include "profiler/profiler.h"
+#include "profiler/names.h"
 
 #include <Profile/TauFunctions.h>
 #include <stdio.h>
@@ -144,19 +145,25 @@ void Tau_disable_instrumentation(void)
     tarry_pause();
 }
 
-static bool changes(const char *label, const char *old)
+static bool changes(const char *label, struct name *const *old)
 {
-    return label && strcmp(label, old) != 0;
+    const struct name *name = __atomic_load_n(old, __ATOMIC_RELAXED);
+    return label && strcmp(label, name ? name->text : "") != 0;
 }
 
 void tarry_tau_relabel(void *handle, const char *name, const char *type, const char *group_name)
 {
-    if (!handle)
+    struct timer *timer = timer_of(handle);
+    /* Programs relabel on every pass, so the lock is taken only for a change. */
+    if (!timer ||
+        !(changes(name, &timer->name) || changes(type, &timer->type) || changes(group_name, &timer->group)))
         return;
-    /* Programs relabel on every pass, and a change takes the runtime's lock. */
-    struct tarry_timer_labels old = tarry_timer_describe(handle);
-    if (changes(name, old.name) || changes(type, old.type) || changes(group_name, old.group_name))
-        tarry_timer_relabel(handle, name, type, group_name);
+    RTS_LOCKED;
+    struct name *old = timer->full_name;
+    tarry_timer_relabel(handle, name, type, group_name);
+    /* The next timer that is made under the old name is another one. */
+    if (old != timer->full_name && old->timer == timer)
+        __atomic_store_n(&old->timer, NULL, __ATOMIC_RELEASE);
 }
 
 static struct number_map mappings;

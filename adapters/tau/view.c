@@ -7,7 +7,6 @@
 void view_open(struct view *view)
 {
     uint32_t number = (uint32_t)tarry_thread();
-    rts_own_work++;
     if (profiler_snapshot(&view->profile))
         for (uint32_t i = 0; i < view->profile.thread_count; i++)
             if (view->profile.threads[i].number == number)
@@ -21,7 +20,6 @@ void view_open(struct view *view)
 void view_close(struct view *view)
 {
     profile_free(&view->profile);
-    rts_own_work--;
 }
 
 int view_compare_names(const char *left, const char *right)

@@ -13,7 +13,7 @@ struct view {
     struct tau_table table;
 };
 #define VIEW(name)                                               \
-    RTS_KEEP_ERRNO;                                              \
+    RTS_OWN_WORK;                                                \
     struct view name __attribute__((cleanup(view_close))) = {0}; \
     view_open(&(name))
 
