@@ -45,12 +45,16 @@ static void remember(struct pair_map *map, itt_id id, void *object)
 
 static bool is_in_runtime(const void *code)
 {
+    static struct pair_map answers; /* dladdr searches a whole symbol table */
+    const bool *known = pair_map_get(&answers, (uintptr_t)code, 0);
+    if (known)
+        return *known;
     Dl_info place;
-    if (!dladdr(code, &place) || !place.dli_fname)
-        return false;
-    const char *slash = strrchr(place.dli_fname, '/'), *file = slash ? slash + 1 : place.dli_fname;
-    return strncmp(file, "libtbb", strlen("libtbb")) == 0 ||
-           strncmp(file, "libtarry", strlen("libtarry")) == 0;
+    const char *file = dladdr(code, &place) && place.dli_fname ? basename(place.dli_fname) : "";
+    bool answer =
+        strncmp(file, "libtbb", strlen("libtbb")) == 0 || strncmp(file, "libtarry", strlen("libtarry")) == 0;
+    pair_map_keep(&answers, (uintptr_t)code, 0, &answer, sizeof answer);
+    return answer;
 }
 
 /* Only oneTBB's preview builds say where a node was made, so the stack has to. */

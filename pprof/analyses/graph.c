@@ -101,7 +101,7 @@ static void find_merged(struct reading *reading, struct instance *instance, imag
     struct merged *merged = instance->merged = g_new0(struct merged, 1);
     g_hash_table_insert(all->by_shape, g_bytes_ref(shape), merged);
     g_ptr_array_add(all->merged, merged);
-    g_autofree char *numbered = g_strdup_printf("graph %u", all->merged->len);
+    g_autofree char *numbered = g_strdup_printf("unnamed %u", all->merged->len);
     merged->graph = (struct graph){.name = keep(reading, name ? text_at(reading, name) : numbered),
                                    .nodes = g_new0(struct graph_node, instance->node_count),
                                    .ports = g_new0(struct graph_port, instance->port_count),

@@ -45,7 +45,7 @@ struct graph_edge {
 };
 
 struct graph {
-    const char *name; /* "graph N" if it had none */
+    const char *name; /* "unnamed N" if it had none */
     uint64_t instances;
     double span; /* from the first start to the last end, summed over the instances */
     double time; /* in all bodies */

@@ -216,6 +216,9 @@ static void describe_bottleneck(struct output *out, const struct graph *graph)
                 "%s%s. Its body takes %s and runs %s%u at a time, which fills %s of the graph's time.",
                 node->name, place, text_time(node->time / (double)MAX(node->executions, 1)).text,
                 node->peak > 1 ? "up to " : "", MAX(node->peak, 1), text_percent(node->load).text);
+    if (node->load < 0.5)
+        output_line(out, STYLE_PLAIN,
+                    "No node fills half, so the graph is more likely short of input or of threads.");
 }
 
 static void describe_waits(struct output *out, const struct graph *graph)
