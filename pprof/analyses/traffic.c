@@ -297,7 +297,9 @@ struct traffic_summary *traffic_analyse(const struct model *model, const struct 
     struct walk walk = {
         {.filter = filter, .summary = *summary, .model = model, .hosts = hosts, .cells_lock = &cells_lock},
         summary};
-    if (run_walk(run, filter, &(struct visitor){begin, visit, end_rank, merge, false}, &walk, error))
+    if (run_walk(run, filter,
+                 &(struct visitor){.begin = begin, .visit = visit, .end_rank = end_rank, .merge = merge},
+                 &walk, error))
         return summary;
     traffic_free(summary);
     return NULL;
@@ -314,5 +316,12 @@ bool traffic_each_pair(struct run *run, const struct filter *filter,
                        void (*take)(const struct rank_pair *pair, void *data), void *data, GError **error)
 {
     struct walk walk = {.pattern = {.filter = filter, .take = take, .data = data}};
-    return run_walk(run, filter, &(struct visitor){begin, visit, end_rank, merge, true}, &walk, error);
+    return run_walk(run, filter,
+                    &(struct visitor){.begin = begin,
+                                      .visit = visit,
+                                      .end_rank = end_rank,
+                                      .merge = merge,
+                                      .in_order = true,
+                                      .prints = true},
+                    &walk, error);
 }
