@@ -113,6 +113,11 @@ class Thread:
             self.put(RECEIVE, self.stamp(), *self.envelope(peer, tag, communicator), size)
         return self
 
+    def own_message(self, code, peer):
+        self.rank.has_own_messages = True
+        self.move_clock()
+        self.put(code, *([self.stamp()] if code == RECEIVE else []), *self.envelope(peer, 0, OWN_TRANSPORT), 8)
+
     def probe(self, peer, until, tag=0):
         with self.call("MPI_Probe", until):
             self.put(PROBE, self.stamp(), *self.envelope(peer, tag, 0))
@@ -175,7 +180,7 @@ class Rank(Thread):
 
     def __init__(self, number, size, host="a", skew=0, drift=0):
         self.number, self.size, self.host, self.skew, self.drift = number, size, host, skew, drift
-        self.timers, self.threads = {}, []
+        self.timers, self.threads, self.has_own_messages = {}, [], False
         self.timer(ROOT)
         self.communicators = [(0, number, size)]
         super().__init__(self)
@@ -205,7 +210,7 @@ class Rank(Thread):
         body += b"".join(thread.records() for thread in self.threads)
         body += b"".join(record(0x100, struct.pack("<Q6I", identity, number, rank, size, 0, 0, 0))
                          for number, (identity, rank, size) in enumerate(self.communicators))
-        body += record(0x200, struct.pack("<IIQ16x", 1, 0, len(trace)))
+        body += record(0x200, struct.pack("<IIQ8xI4x", 1, 0, len(trace), self.has_own_messages))
         end = self.moment(max(thread.now for thread in self.threads) + 1)
         identity = struct.pack("<QQq6I", 7, self.number + 1, REAL_NS + self.ticks(0) - BOOT_TICKS, self.size,
                                self.number, 0, 100 + self.number, 5, 0)

@@ -228,7 +228,9 @@ def random_program(seed, size):
             waits.append((sent, posted, receiver.number, sender.number))
         elif not is_eager:
             waits.append((posted, sent, sender.number, receiver.number))
-    return [rank.finalize() for rank in ranks], stretches, sorted(waits)
+    for rank in ranks:
+        spend(rank, "f", rank.now, rank.now, rank.work("f", dice.uniform(0.1, 3)).finalize().now)
+    return ranks, stretches, sorted(waits)
 
 
 def busy(stretches, start, end):

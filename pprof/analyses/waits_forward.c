@@ -216,7 +216,9 @@ static void add_to_group(struct waits_state *state, const struct tracker *tracke
 static void blame(struct waits_state *state, struct tracker *tracker, uint32_t stream, int64_t end)
 {
     const struct replay_call *call = &tracker->wait.cause;
-    const struct tracker *late = &state->trackers[call->stream];
+    struct tracker *late = &state->trackers[call->stream];
+    if (late->history.closed < call->note.epoch && !late->has_ended) /* its event is yet to be given */
+        cut_at_call(state, late);
     int64_t time = end - tracker->epoch_start, from = last_meeting(state, tracker, stream, call->stream, end);
     struct work_path *listed = NULL;
     double late_waits =

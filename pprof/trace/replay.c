@@ -191,6 +191,7 @@ static void begin(struct replay *replay, struct lane *lane)
         break;
     case EVENT_CANCELED:
     case EVENT_DONE:
+        replay->counts.events -= !event->message.request;
         if (event->message.request)
             end_request(replay, lane);
         else
@@ -204,6 +205,7 @@ static void begin(struct replay *replay, struct lane *lane)
             lane->message = messages_post(replay, lane, &event->message);
         break;
     case EVENT_COLLECTIVE_DONE:
+        replay->counts.events--;
         lane->meeting = g_steal_pointer(&lane->blocking_meeting);
         break;
     default:

@@ -38,7 +38,8 @@ enum replay_option {
 };
 
 struct replay_counts {
-    uint64_t events, sends, receives, matched;
+    uint64_t events; /* without those that an exit implies */
+    uint64_t sends, receives, matched;
 };
 
 struct replay;

@@ -303,14 +303,25 @@ static void list_ranks(struct view *view)
     LIST_ROWS(view, "ranks", "Ranks", columns, put_rank);
 }
 
-/* "rank 0 in force" */
-static char *name_cause(const struct view *view, const struct waits_delay *delay)
+static void name_largest_cause(const struct view *view)
 {
-    uint32_t rank = view->trace->streams[delay->stream].process->rank;
-    if (view->waits->paths[delay->path].timer == TRACE_ROOT_TIMER)
-        return g_strdup_printf("rank %u, outside all timers", rank);
-    g_autofree char *name = text_brief_name(timer_name(view, delay->path));
-    return g_strdup_printf("rank %u in %s", rank, name);
+    const struct waits *waits = view->waits;
+    const struct waits_delay *worst = NULL;
+    for (const struct waits_delay *delay = waits->delays; delay < waits->delays + waits->delay_count; delay++)
+        if (takes_delay(view, delay) && (!worst || cost_of(delay) > cost_of(worst)))
+            worst = delay;
+    if (!worst)
+        return;
+    uint32_t timer = waits->paths[worst->path].timer;
+    bool is_root = timer == TRACE_ROOT_TIMER, is_mpi = view->trace->timers[timer].flags & TIMER_MPI;
+    g_autofree char *name = text_brief_name(view->trace->timers[timer].name);
+    output_line(view->out, STYLE_PLAIN,
+                "The largest cause is rank %u, which takes longer %s%s and makes others wait %s.%s",
+                view->trace->streams[worst->stream].process->rank, is_root ? "outside all timers" : "in ",
+                is_root ? "" : name, text_time(cost_of(worst)).text,
+                is_root  ? " `tarry report` names the functions there, if the run was sampled."
+                : is_mpi ? " It is not waiting there, but moving data or kept off its core."
+                         : "");
 }
 
 static void summarise(const struct view *view)
@@ -331,14 +342,7 @@ static void summarise(const struct view *view)
     output_line(view->out, STYLE_PLAIN, "Most is in %s%s%s (%s, %s), on %s.", call, *place ? " at " : "",
                 place, wait_state_name(site->example->wait->state), text_time(site->time).text,
                 text_numbered("rank", (const uint32_t *)site->ranks->data, site->ranks->len).text);
-    const struct waits_delay *worst = NULL;
-    for (size_t i = 0; i < waits->delay_count; i++)
-        if (takes_delay(view, &waits->delays[i]) && (!worst || cost_of(&waits->delays[i]) > cost_of(worst)))
-            worst = &waits->delays[i];
-    g_autofree char *cause = worst ? name_cause(view, worst) : NULL;
-    if (worst)
-        output_line(view->out, STYLE_PLAIN, "The largest cause is %s: it makes others wait %s.", cause,
-                    text_time(cost_of(worst)).text);
+    name_largest_cause(view);
 }
 
 static void show_efficiencies(const struct view *view)
@@ -351,13 +355,14 @@ static void show_efficiencies(const struct view *view)
     json_object_object_add(efficiency, "serialisation", json_number(waits->serialisation));
     json_object_object_add(efficiency, "transfer", json_number(waits->transfer));
     output_member(view->out, "efficiency", efficiency);
-    if (!isnan(waits->parallel))
-        output_line(view->out, STYLE_PLAIN,
-                    "Parallel efficiency %s = load balance %s x serialisation %s x transfer %s. On an ideal "
-                    "network the run would take %s.",
-                    text_percent(waits->parallel).text, text_percent(waits->load_balance).text,
-                    text_percent(waits->serialisation).text, text_percent(waits->transfer).text,
-                    text_time(waits->ideal_runtime).text);
+    if (isnan(waits->parallel))
+        return;
+    output_line(view->out, STYLE_PLAIN,
+                "Parallel efficiency %s = load balance %s x serialisation %s x transfer %s.",
+                text_percent(waits->parallel).text, text_percent(waits->load_balance).text,
+                text_percent(waits->serialisation).text, text_percent(waits->transfer).text);
+    output_line(view->out, STYLE_PLAIN, "If transfers took no time, the run would take %s.",
+                text_time(waits->ideal_runtime).text);
 }
 
 static void show_figures(const struct view *view)

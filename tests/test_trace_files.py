@@ -1,0 +1,92 @@
+"""Stored, bad and foreign trace files."""
+import os
+import random
+import shutil
+import struct
+
+import pytest
+
+from made_traces import seal, world, write
+from support import TESTS
+from trace_support import arrows, calls, otf2_events, perfetto
+
+COMMANDS = [["waits"], ["export", "--format", "csv"], ["export", "--format", "perfetto"],
+            ["export", "--format", "otf2", "-o", "otf2"], ["export", "--format", "tau-trace", "-o", "tau"]]
+FILE_HEADER, CHUNK_HEADER = 24, 40
+
+
+def test_a_stored_trace_of_version_1(work):
+    """tests/programs/trace/messages.c wrote it, in 2 rounds."""
+    shutil.copytree(TESTS / "data/trace-v1", work.path, dirs_exist_ok=True)
+    assert len(arrows(perfetto(work))) == 12 * 2 + 1
+    assert len(calls(work, "--name", "exchange")[0]) == 4 * 2
+    result = work.json("waits")
+    assert result["complete"] and result["notes"] == [] and result["waiting_seconds"] > 0
+
+
+@pytest.fixture
+def second(work):
+    """Two ranks with three chunks each; returns the trace file of the second."""
+    a, b = ranks = world(2)
+    for _ in range(3):
+        for rank in ranks:
+            if rank.now:
+                rank.begin_chunk()
+        b.work("f", 2).send(0).irecv(-1, request=1)
+        a.receive(1, until=b.now).send(1)
+        b.wait(until=b.now, received=[(1, 0, 0)]).collective("MPI_Scan")
+        a.collective("MPI_Scan")
+    write(work.path, ranks)
+    return work.path / "tarry-data/made-1.trace"
+
+
+def flip(data, place):
+    return data[:place] + bytes([data[place] ^ 0x55]) + data[place + 1:]
+
+
+@pytest.mark.parametrize("spoil, cause, calls_left", [
+    (lambda data: data[:-5], "is cut short", 2),
+    (lambda data: data[:10], "is cut short", 0),
+    (lambda data: b"", "is empty", 0),
+    (lambda data: b"#!/bin/sh\n" * 99, "is not a Tarry trace", 0),
+    (lambda data: flip(data, len(data) - 3), "is garbled in chunk 2 of thread 0", 2),
+    (lambda data: flip(data, FILE_HEADER + 8), "is garbled", 0),
+    (lambda data: flip(data, 16), "is the trace of another process", 0),
+    (lambda data: data[:8] + struct.pack("<I", 2) + data[12:], "has a newer trace format", 0),
+])
+def test_a_bad_file_is_named_and_the_rest_is_read(work, second, spoil, cause, calls_left):
+    second.write_bytes(spoil(second.read_bytes()))
+    for command in COMMANDS:
+        assert f"made-1.trace {cause}" in work.run("tarry", *command).stderr
+    assert not work.json("waits")["complete"] and "incomplete" in work.run("tarry", "waits").stdout
+    assert sum(row["name"] == "f" for row in calls(work)[0]) == calls_left
+    assert len(calls(work, "--name", "MPI_Recv")[0]) == 3
+    otf2_events(work)
+
+
+@pytest.mark.parametrize("replace, cause", [(lambda path: None, "No such file"), (os.mkfifo, "is not a file")])
+def test_a_missing_file(work, second, replace, cause):
+    second.unlink()
+    replace(second)
+    assert cause in work.run("tarry", "waits", timeout=20).stderr
+
+
+def test_a_run_of_a_newer_version_is_refused(work, second):
+    for image in work.path.glob("tarry-data/*.tarry"):
+        data = image.read_bytes()
+        image.write_bytes(data[:-32] + struct.pack("<I", 2) + data[-28:])
+    for command in COMMANDS:
+        assert "newer trace format than this Tarry reads" in work.run("tarry", *command, status=2).stderr
+
+
+def test_garbage_under_a_right_checksum_does_no_harm(work, second):
+    data, dice = second.read_bytes(), random.Random(1)
+    end = FILE_HEADER + CHUNK_HEADER + struct.unpack_from("<I", data, FILE_HEADER + 12)[0]
+    for _ in range(20):
+        body = bytearray(data[FILE_HEADER + 8:end])
+        for _ in range(dice.choice([1, 3, 30])):
+            body[dice.randrange(16, len(body))] = dice.randrange(256)
+        second.write_bytes(data[:FILE_HEADER] + seal(bytes(body)) + data[end:])
+        for command in COMMANDS:
+            work.run("tarry", *command, timeout=20)
+        assert len(calls(work, "--rank", "0", "--name", "MPI_Recv")[0]) == 3
