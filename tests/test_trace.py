@@ -55,9 +55,12 @@ def test_a_profile_computed_from_the_trace_equals_the_profile(work, seed, storag
         written = work.profile(f"profile.0.0.{thread}")
         assert {name: totals[:2] for name, totals in computed.items()} == \
             {name: [row.calls, row.subrs] for name, row in written.rows.items() if row.calls}
-        for name, (number, children, *times) in computed.items():
-            rounding = 0.001 * (number + children + 1)
-            assert times == approx([written.rows[name].excl, written.rows[name].incl], rel=1e-4, abs=rounding)
+        timers = work.json("report", "--thread", thread, "--limit", "0")["timers"]  # the text has whole microseconds
+        assert len(timers) == len(computed)
+        for timer in timers:
+            number, children, *times = computed[timer["name"]]
+            assert times == approx([timer["mean_seconds"] * 1e6, timer["inclusive_mean_seconds"] * 1e6],
+                                   rel=1e-9, abs=0.001 * (number + children + 1))
         mine, event = values[thread], written.events["value"]
         assert (len(mine), max(mine), min(mine), sum(mine) / len(mine)) == approx(event[:4])
 

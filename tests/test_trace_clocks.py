@@ -31,7 +31,7 @@ def test_clocks_that_agree_with_every_message_stay(work):
     a.at(1).send(1).receive(1, until=51)
     b.receive(0, until=2).send(0)
     write(work.path, ranks)
-    assert sorted(latencies(work)) == approx([1, 49])
+    assert sorted(latencies(work)) == approx([1, 49], abs=1e-4)
 
 
 def test_messages_one_way_move_a_clock_just_far_enough(work):

@@ -87,19 +87,17 @@ def otf2_steps(events, thread=rank_of):
             for location, event in events if hasattr(event, "region")]
 
 
-def peer_of(location, communicator, peer):
-    groups = [communicator.group] if hasattr(communicator, "group") else \
-        [group for group in (communicator.groupA, communicator.groupB) if location not in group.members]
-    return rank_of(groups[0].members[peer])
+def peer_of(communicator, peer):
+    return rank_of(communicator.group.members[peer])
 
 
 def test_otf2(job):
     events = otf2_events(job)
     assert check_nesting(otf2_steps(events)) == profiled_calls(job)
     check_messages(pair_up(
-        [(rank_of(at), peer_of(at, e.communicator, e.receiver), e.msg_tag, e.msg_length, e.time)
+        [(rank_of(at), peer_of(e.communicator, e.receiver), e.msg_tag, e.msg_length, e.time)
          for at, e in events if hasattr(e, "receiver")],
-        [(peer_of(at, e.communicator, e.sender), rank_of(at), e.msg_tag, e.msg_length, e.time)
+        [(peer_of(e.communicator, e.sender), rank_of(at), e.msg_tag, e.msg_length, e.time)
          for at, e in events if hasattr(e, "sender")]))
     requests = defaultdict(list)
     for location, event in events:
@@ -109,15 +107,15 @@ def test_otf2(job):
         ("MpiIsend", "MpiIsendComplete"): 8 * ROUNDS, ("MpiIrecvRequest", "MpiIrecv"): 8 * ROUNDS,
         ("MpiIrecvRequest", "MpiRequestCancelled"): 4,
         ("NonBlockingCollectiveRequest", "NonBlockingCollectiveComplete"): 4 * ROUNDS}
-    broadcasts = {(rank_of(at), peer_of(at, e.communicator, e.root), e.size_received) for at, e in events
-                  if "BCAST" in str(getattr(e, "collective_op", "")) and hasattr(e.communicator, "group")}
+    broadcasts = {(rank_of(at), peer_of(e.communicator, e.root), e.size_received) for at, e in events
+                  if "BCAST" in str(getattr(e, "collective_op", "")) and len(e.communicator.group.members) == 2}
     assert broadcasts == {(0, 2, 16), (2, 2, 0), (1, 3, 16), (3, 3, 0)}
 
 
 def test_otf2_of_some_ranks_replaces_an_older_archive(job):
     otf2_events(job)
     events = otf2_events(job, "--rank", "1,3")
-    assert {(rank_of(at), peer_of(at, e.communicator, e.receiver)) for at, e in events if hasattr(e, "receiver")} == \
+    assert {(rank_of(at), peer_of(e.communicator, e.receiver)) for at, e in events if hasattr(e, "receiver")} == \
         {(1, 3), (3, 1)}
     assert sorted(path.name for path in job.path.glob("otf2/**/*")) == \
         ["0.def", "0.evt", "1.def", "1.evt", "traces", "traces.def", "traces.otf2"]

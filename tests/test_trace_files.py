@@ -17,7 +17,7 @@ FILE_HEADER, CHUNK_HEADER = 24, 40
 
 def test_a_stored_trace_of_version_1(work):
     """tests/programs/trace/messages.c wrote it, in 2 rounds."""
-    shutil.copytree(TESTS / "data/trace-v1", work.path, dirs_exist_ok=True)
+    shutil.unpack_archive(TESTS / "data/trace-v1.tar.xz", work.path)
     assert len(arrows(perfetto(work))) == 12 * 2 + 1
     assert len(calls(work, "--name", "exchange")[0]) == 4 * 2
     result = work.json("waits")

@@ -91,12 +91,9 @@ void otf2_number_ranks(struct otf2_writer *writer)
     for (uint32_t c = 0; c < trace->communicator_count; c++) {
         struct trace_communicator *communicator = &trace->communicators[c];
         g_autoptr(GArray) order = present_members(writer, communicator);
-        uint32_t places[2] = {0, 0};
         writer->members[c] = g_new0(uint32_t, communicator->members->len);
-        for (unsigned i = 0; i < order->len; i++) {
-            uint32_t index = g_array_index(order, uint32_t, i);
-            writer->members[c][index] = places[member_at(communicator, index)->second_group]++;
-        }
+        for (unsigned i = 0; i < order->len; i++)
+            writer->members[c][g_array_index(order, uint32_t, i)] = i;
         bool is_used = c == OWN_TRANSPORT_INDEX ? trace->has_own_messages : order->len > 0;
         writer->communicators[c] = is_used ? count++ : OTF2_UNDEFINED_COMM;
     }
@@ -204,8 +201,9 @@ static OTF2_GroupRef define_group(struct otf2_writer *writer, OTF2_GroupType typ
     return writer->group_count++;
 }
 
-static OTF2_GroupRef define_side(struct otf2_writer *writer, uint32_t index, uint32_t rank_count,
-                                 bool is_second)
+/* An inter-communicator becomes an ordinary one over both its groups, since the Python reader of
+ * OTF2 3.0 fails on an archive that defines one. */
+static OTF2_GroupRef define_members(struct otf2_writer *writer, uint32_t index, uint32_t rank_count)
 {
     struct trace_communicator *communicator = &writer->trace->communicators[index];
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(uint64_t));
@@ -215,8 +213,7 @@ static OTF2_GroupRef define_side(struct otf2_writer *writer, uint32_t index, uin
     for (unsigned i = 0; index != OWN_TRANSPORT_INDEX && i < order->len; i++) {
         const struct trace_member *member = member_at(communicator, g_array_index(order, uint32_t, i));
         uint64_t rank = writer->ranks[member->world_rank];
-        if (member->second_group == is_second)
-            g_array_append_val(ranks, rank);
+        g_array_append_val(ranks, rank);
     }
     return define_group(writer, OTF2_GROUP_TYPE_COMM_GROUP, ranks);
 }
@@ -233,14 +230,9 @@ static void define_communicators(struct otf2_writer *writer, const GArray *stand
         OTF2_StringRef name = string(writer, c == OWN_TRANSPORT_INDEX ? "own transport"
                                              : c == WORLD_INDEX       ? "MPI_COMM_WORLD"
                                                                       : numbered);
-        OTF2_GroupRef group = define_side(writer, c, stand_ins->len, false);
-        if (writer->trace->communicators[c].is_inter)
-            OTF2_GlobalDefWriter_WriteInterComm(writer->definitions, self, name, group,
-                                                define_side(writer, c, stand_ins->len, true),
-                                                OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
-        else
-            OTF2_GlobalDefWriter_WriteComm(writer->definitions, self, name, group, OTF2_UNDEFINED_COMM,
-                                           OTF2_COMM_FLAG_NONE);
+        OTF2_GroupRef group = define_members(writer, c, stand_ins->len);
+        OTF2_GlobalDefWriter_WriteComm(writer->definitions, self, name, group, OTF2_UNDEFINED_COMM,
+                                       OTF2_COMM_FLAG_NONE);
     }
 }
 

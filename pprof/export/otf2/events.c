@@ -90,14 +90,6 @@ static bool is_known_collective(const struct location *location, const struct ev
 
 static uint32_t root_of(const struct location *location, const struct event_message *call)
 {
-    const struct trace_communicator *communicator =
-        &location->writer->trace->communicators[call->communicator];
-    enum pattern pattern = operation_pattern(call->operation);
-    if (communicator->is_inter && call->peer == (int32_t)location->process->rank)
-        return OTF2_COLLECTIVE_ROOT_SELF;
-    if (communicator->is_inter && call->peer < 0 &&
-        (pattern == PATTERN_FROM_ROOT || pattern == PATTERN_TO_ROOT))
-        return OTF2_COLLECTIVE_ROOT_THIS_GROUP;
     return otf2_rank_in(location->writer, call->communicator, call->peer);
 }
 

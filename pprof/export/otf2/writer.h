@@ -23,7 +23,7 @@ struct otf2_writer {
     uint32_t *uses;              /* [name * NAME_USES + use]: its metric or parameter + 1 */
     uint32_t *ranks;             /* by world rank, the place among the ranks that have rows */
     OTF2_CommRef *communicators; /* by the trace's index; OTF2_UNDEFINED_COMM if it has no member here */
-    uint32_t **members;          /* by communicator and member, the place in its group */
+    uint32_t **members;          /* by communicator and member, its rank there */
 };
 
 /* Each of these defines what it returns, the first time. */
