@@ -30,7 +30,7 @@ lint-scripts:
 	$(if $(PYTHON_FILES),$(PYTHON) -m flake8 $(PYTHON_FILES))
 	$(if $(filter bench/%.py,$(FILES)),MYPYPATH=tests $(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy \
 		--follow-imports=silent --allow-untyped-calls $(filter bench/%.py,$(FILES)))
-	$(if $(filter %.js,$(FILES)),eslint $(filter %.js,$(FILES)))
+	$(if $(filter %.js,$(FILES)),NODE_PATH=/usr/share/nodejs eslint --format unix $(filter %.js,$(FILES)))
 
 # The build makes the headers that some files include.
 lint-types: all

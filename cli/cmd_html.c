@@ -1,0 +1,57 @@
+#include "cli/command.h"
+#include "pprof/html/html.h"
+#include "pprof/output/destination.h"
+
+#define USUAL_PATH "tarry.html"
+
+static char *output_path, *from, *to;
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
+     "The file to write: " USUAL_PATH " by default, - for stdout", "FILE"},
+    {"from", 0, 0, G_OPTION_ARG_FILENAME, &from, "Begin the timeline this far into the trace", "SECONDS"},
+    {"to", 0, 0, G_OPTION_ARG_FILENAME, &to, "End the timeline here", "SECONDS"},
+    G_OPTION_ENTRY_NULL,
+};
+
+static bool read_moment(const char *option, const char *text, int64_t *nanoseconds, GError **error)
+{
+    if (!text)
+        return true;
+    char *end;
+    double seconds = g_ascii_strtod(text, &end);
+    if (end == text || *end || !(seconds >= 0 && seconds < 1e9))
+        return command_fail(error, "%s takes seconds since the start, such as 1.5, not '%s'", option, text);
+    *nanoseconds = (int64_t)(seconds * 1e9);
+    return true;
+}
+
+static bool html(struct invocation *call, GError **error)
+{
+    struct time_window window = {0, INT64_MAX};
+    if (!read_moment("--from", from, &window.from, error) || !read_moment("--to", to, &window.to, error))
+        return false;
+    if (window.from >= window.to)
+        return command_fail(error, "--to must be later than --from");
+    const char *path = output_path ? output_path : USUAL_PATH;
+    struct destination destination;
+    if (!invocation_model(call, error) || !destination_open(&destination, path, error))
+        return false;
+    bool whole = html_write(destination.file, call->model, &call->filter, window, error);
+    if (!destination_close(&destination, whole, error))
+        return false;
+    if (!output_path)
+        output_line(&call->out, STYLE_PLAIN, "Wrote %s", path);
+    return true;
+}
+
+const struct command command_html = {
+    .arguments = "[-o FILE] [DIR]",
+    .summary = "Write one web page with all of a run",
+    .description = "Writes one web page that needs no server and no network: findings, timers,\n"
+                   "a flame graph, ranks by timers, messages, placement and, where the run has\n"
+                   "them, its timeline, flow graphs and pipeline frames.",
+    .takes = TAKES_RUN | TAKES_FILTERS,
+    .options = options,
+    .run = html,
+};
