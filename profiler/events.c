@@ -7,14 +7,13 @@
 tarry_event *tarry_event_find_n(const char *text, size_t length)
 {
     static struct name no_name;
-    struct name *name = name_intern(text ? text : "", text ? length : 0);
+    struct name *name = name_of_n(text, length);
     return (tarry_event *)(name ? name : &no_name);
 }
 
 tarry_event *tarry_event_find(const char *text)
 {
-    text = text ? text : "(null)";
-    return tarry_event_find_n(text, strlen(text));
+    return tarry_event_find_n(text, text ? strlen(text) : 0);
 }
 
 static __attribute__((noinline)) void add_slowly(const struct name *name, uint32_t node, double value)

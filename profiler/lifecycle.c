@@ -73,7 +73,7 @@ static void update_header(void)
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
     RTS_LOCKED;
     arena_header()->cpu_microseconds = (uint64_t)cpu.tv_sec * 1000000 + (uint64_t)cpu.tv_nsec / 1000;
-    arena_header()->peak_memory_kib = peak;
+    arena_header()->peak_memory_kib = peak ? peak : arena_header()->peak_memory_kib;
     arena_header()->beat_interval_ms = 1000 * (1 + (arena_is_mapped() ? 0 : (uint32_t)snapshot_seconds()));
     arena_beat();
 }
@@ -355,6 +355,7 @@ static void load(void)
     rts_process_load();
     on_exit(at_exit, NULL);
     fork_watch();
+    threads_watch_exits();
 }
 
 /* After the constructors of adapters/libc, and before the program's. */

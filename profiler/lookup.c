@@ -2,6 +2,8 @@
 
 #include "rts/rts.h"
 
+enum { SPARSE_SLOTS = 1 << 16 };
+
 void *const lookup_no_slots[2];
 
 static size_t slot_count(const struct lookup *lookup)
@@ -25,11 +27,12 @@ void lookup_clear(struct lookup *lookup)
     *lookup = (struct lookup)EMPTY_LOOKUP;
 }
 
-bool lookup_make_room(struct lookup *lookup, lookup_hash *hash, bool no_readers)
+bool lookup_make_room(struct lookup *lookup, lookup_hash *hash, enum lookup_use use)
 {
     struct lookup old = *lookup;
     bool is_empty = old.slots == lookup_no_slots;
-    if (!is_empty && old.count < slot_count(&old) / 2)
+    bool is_sparse = use == LOOKUP_SHARED && slot_count(&old) < SPARSE_SLOTS;
+    if (!is_empty && old.count < slot_count(&old) / (is_sparse ? 16 : 2))
         return true;
     /* Small tables take long steps, since they are cheap and every collision costs time. */
     struct lookup larger = {.shift = is_empty                  ? 64 - 5
@@ -43,7 +46,7 @@ bool lookup_make_room(struct lookup *lookup, lookup_hash *hash, bool no_readers)
             lookup_add(&larger, old.slots[i], hash(old.slots[i]));
     __atomic_store_n(&lookup->slots, larger.slots, __ATOMIC_RELEASE);
     __atomic_store_n(&lookup->shift, larger.shift, __ATOMIC_RELEASE);
-    if (no_readers)
+    if (use == LOOKUP_IDLE)
         lookup_clear(&old);
     return true;
 }

@@ -42,9 +42,14 @@ static inline uint64_t lookup_spread(uint64_t key)
 
 typedef uint64_t lookup_hash(const void *item);
 
-/* False if memory ran out; else the next lookup_add cannot fail. The old slots are freed only if
- * `no_readers`. */
-bool lookup_make_room(struct lookup *lookup, lookup_hash *hash, bool no_readers);
+enum lookup_use {
+    LOOKUP_IDLE,   /* one thread's, which is not in the middle of a look-up: old slots are freed */
+    LOOKUP_OWN,    /* one thread's */
+    LOOKUP_SHARED, /* the process has only one, so it can afford to be sparse */
+};
+
+/* False if memory ran out; else the next lookup_add cannot fail. */
+bool lookup_make_room(struct lookup *lookup, lookup_hash *hash, enum lookup_use use);
 void lookup_add(struct lookup *lookup, void *item, uint64_t hash);
 /* Frees the slots and leaves the table empty. */
 void lookup_clear(struct lookup *lookup);

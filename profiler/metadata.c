@@ -115,9 +115,9 @@ static void add_users_pairs(void)
     rts_free(copy, size);
 }
 
-static void note_process_cpus(char *cpus, size_t size)
+static void note_process_cpus(char cpus[RTS_LIST_SIZE])
 {
-    rts_thread_cpus(getpid(), cpus, size);
+    rts_thread_cpus(getpid(), cpus);
     if (*cpus)
         set(METADATA_CPUS, cpus, true);
 }
@@ -129,7 +129,7 @@ void metadata_store_all(void)
         pair->record = profiler_append(&pair->content, sizeof pair->content, sizeof pair->content);
     }
     char cpus[RTS_LIST_SIZE];
-    note_process_cpus(cpus, sizeof cpus);
+    note_process_cpus(cpus);
     describe_process();
     describe_settings();
     add_users_pairs();
@@ -152,7 +152,7 @@ void metadata_note_placement(enum topology_effort effort)
     char cpus[RTS_LIST_SIZE];
     RTS_LOCKED;
     threads_note_cpus();
-    note_process_cpus(cpus, sizeof cpus);
+    note_process_cpus(cpus);
     if (!topology)
         return;
     set_number(METADATA_HOST_CPUS, topology->cpu_count, "");

@@ -44,7 +44,7 @@ static struct name *add(const char *text, size_t length)
     if (name)
         return name;
     size_t size = sizeof *name + length + 1;
-    if (!lookup_make_room(&names_by_text, hash_of, false) || !roster_make_room(&names_by_id) ||
+    if (!lookup_make_room(&names_by_text, hash_of, LOOKUP_SHARED) || !roster_make_room(&names_by_id) ||
         !(name = rts_allocate(size)))
         return profiler_out_of_memory();
     *name = (struct name){

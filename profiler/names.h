@@ -39,6 +39,13 @@ struct name *name_intern(const char *text, size_t length);
 /* The same for a C string, where NULL stands for `otherwise`. */
 struct name *name_of(const char *text, const char *otherwise);
 
+/* The same for a text of a given length, where NULL stands for "(null)". */
+static inline struct name *name_of_n(const char *text, size_t length)
+{
+    struct name *name = likely(text) ? name_find(text, length) : NULL;
+    return likely(name) ? name : text ? name_intern(text, length) : name_of(NULL, "(null)");
+}
+
 static inline image_string_id name_id(const struct name *name)
 {
     return name ? name->id : 0;

@@ -8,7 +8,7 @@ bool roster_make_room(struct roster *roster)
 {
     if (roster->count < roster->capacity)
         return true;
-    uint32_t capacity = roster->capacity ? 4 * roster->capacity : 8;
+    uint32_t capacity = roster->capacity ? 4 * roster->capacity : 4;
     void **items = capacity > roster->capacity ? rts_allocate(capacity * sizeof *items) : NULL;
     if (!items)
         return false;

@@ -14,7 +14,7 @@ static struct image_key *add(struct thread *thread, uint32_t kind, uint32_t node
     struct image_key *key = tally_find(kind, node, subject);
     if (key)
         return key;
-    if (!lookup_make_room(&profiler_self.tallies, hash_of, false))
+    if (!lookup_make_room(&profiler_self.tallies, hash_of, LOOKUP_OWN))
         return profiler_out_of_memory();
     key = (kind & 0xffff) >= STAT_EVENT
               ? thread_take_item(thread, &thread->stat_supply, IMAGE_STATS, sizeof(struct image_stat))

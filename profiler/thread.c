@@ -9,13 +9,14 @@
 #include "profiler/trace.h"
 #include "profiler/tree.h"
 #include "rts/arena.h"
+#include "rts/background.h"
 #include "rts/counters.h"
 #include "rts/process.h"
 #include "rts/signals.h"
 
 #include <unistd.h>
 
-enum { CACHE_LINE = 64, MOST_ITEMS_IN_BLOCK = 1024 };
+enum { CACHE_LINE = 64, MOST_ITEMS_IN_BLOCK = 512 };
 
 struct image_frame profiler_stand_ins[2] = {{.timer = KEY_TIMER_MASK}, {.timer = KEY_TIMER_MASK}};
 
@@ -33,6 +34,7 @@ static RTS_THREAD_LOCAL struct {
 static struct roster threads;
 static uint32_t generation = 1;
 static pthread_key_t exit_key;
+static bool has_exit_key;
 
 uint32_t threads_count(void)
 {
@@ -65,13 +67,17 @@ struct image_block *thread_append_block(uint32_t kind, uint32_t thread_index, ui
 }
 
 /* Blocks grow with what the thread has taken, and stay a small part of it. */
+static uint32_t block_items(uint32_t taken, uint32_t least)
+{
+    if (taken < 128)
+        return taken ? taken : least;
+    return taken < 4096 ? 128 : MOST_ITEMS_IN_BLOCK;
+}
+
 void *thread_take_item(struct thread *thread, struct item_supply *supply, uint32_t kind, uint32_t item_size)
 {
     if (supply->next == supply->end) {
-        uint32_t items = supply->taken < 64 ? supply->taken : supply->taken < 1024 ? 64 : supply->taken / 16;
-        items = items > MOST_ITEMS_IN_BLOCK ? MOST_ITEMS_IN_BLOCK
-                : items                     ? items / NODES_IN_RUN * NODES_IN_RUN
-                                            : NODES_IN_RUN;
+        uint32_t items = block_items(supply->taken, kind == IMAGE_NODES ? NODES_IN_RUN : 4);
         struct image_block *block = thread_append_block(kind, thread->index, item_size, items);
         if (!block)
             return NULL;
@@ -85,8 +91,8 @@ void *thread_take_item(struct thread *thread, struct item_supply *supply, uint32
 
 static void note_cpus(struct image_thread *record)
 {
-    char cpus[RTS_LIST_SIZE];
-    rts_thread_cpus((pid_t)record->tid, cpus, sizeof cpus);
+    static char cpus[RTS_LIST_SIZE]; /* guarded by the lock, and kept off threads' small stacks */
+    rts_thread_cpus((pid_t)record->tid, cpus);
     if (*cpus)
         record->cpus = name_id(name_of(cpus, ""));
 }
@@ -141,13 +147,20 @@ static void at_thread_exit(void *round)
     FOR_EACH_OBSERVER(thread_ending);
     thread_end();
     rts_signal_stack_remove();
+    if (gettid() == getpid())
+        rts_main_thread_leaving();
+}
+
+void threads_watch_exits(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, at_thread_exit) == 0;
+    if (has_exit_key)
+        pthread_setspecific(exit_key, &exit_key);
 }
 
 bool threads_start(void)
 {
-    static bool has_key;
-    has_key = has_key || pthread_key_create(&exit_key, at_thread_exit) == 0;
-    return has_key && create(rts_clock_origin().ticks);
+    return has_exit_key && create(rts_clock_origin().ticks);
 }
 
 static struct thread *register_thread(void)

@@ -77,6 +77,8 @@ void threads_forked(void);
 
 /* Not under the lock: */
 
+/* When the library is loaded. */
+void threads_watch_exits(void);
 /* On a new thread, before its own code. It is registered only if it comes to use Tarry. */
 void thread_spawned(tarry_parent parent);
 /* The parent that the calling thread would pass to one that it spawns. Registers nothing. */

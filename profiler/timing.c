@@ -27,32 +27,23 @@ void profiler_mark(tarry_timer *timer)
     profiler_release(top);
 }
 
-static __attribute__((noinline)) struct timer *make_named(const char *text, size_t length)
+HOT_INLINE struct timer *timer_named(struct name *name)
 {
     static const struct timer_spec spec = {.group_name = "TAU_USER", .groups = TARRY_GROUP_USER};
-    profiler_start();
-    RTS_LOCKED;
-    return timer_find_named(name_intern(text, length), &spec);
-}
-
-HOT_INLINE struct timer *timer_named(const char *text, size_t length)
-{
-    struct name *name = name_find(text, length);
     struct timer *timer = likely(name) ? __atomic_load_n(&name->timer, __ATOMIC_ACQUIRE) : NULL;
-    return likely(timer) ? timer : make_named(text, length);
+    return likely(timer) ? timer : timer_find_named(name, &spec);
 }
 
 void tarry_start_n(const char *name, size_t length)
 {
-    struct timer *timer = timer_named(name ? name : "", name ? length : 0);
+    struct timer *timer = timer_named(name_of_n(name, length));
     if (profiler_may_start(&timer->handle))
         profiler_enter(&timer->handle);
 }
 
 void tarry_start(const char *name)
 {
-    name = name ? name : "(null)";
-    tarry_start_n(name, strlen(name));
+    tarry_start_n(name, name ? strlen(name) : 0);
 }
 
 /* A stop nearly always names the innermost timer, which needs no look-up. */
@@ -65,13 +56,11 @@ HOT_INLINE struct timer *innermost(void)
 void tarry_stop_n(const char *name, size_t length)
 {
     struct timer *timer = innermost();
-    length = name ? length : 0;
-    name = name ? name : "";
-    if (likely(timer && timer->full_name->length == length &&
+    if (likely(name && timer && timer->full_name->length == length &&
                memcmp(timer->full_name->text, name, length) == 0))
         profiler_exit(&timer->handle);
     else
-        tarry_timer_stop(&timer_named(name, length)->handle);
+        tarry_timer_stop(&timer_named(name_of_n(name, length))->handle);
 }
 
 void tarry_stop(const char *name)

@@ -58,9 +58,10 @@ static uint32_t way_of_timing(const struct thread *thread, uint32_t timer)
 static struct image_node *add(struct thread *thread, uint64_t key, uint32_t depth)
 {
     uint32_t count = thread->node_supply.taken;
-    bool has_room = count < KEY_TIMER_MASK - 1 &&
-                    lookup_make_room(&thread->nodes, hash_of, !thread->on_side_stack) &&
-                    (count % NODES_IN_RUN || roster_make_room(&thread->node_runs));
+    bool has_room =
+        count < KEY_TIMER_MASK - 1 &&
+        lookup_make_room(&thread->nodes, hash_of, thread->on_side_stack ? LOOKUP_OWN : LOOKUP_IDLE) &&
+        (count % NODES_IN_RUN || roster_make_room(&thread->node_runs));
     if (thread == profiler_self.thread)
         profiler_self.nodes = thread->nodes;
     struct image_node *node =

@@ -4,7 +4,7 @@
 
 #include "profiler/thread.h"
 
-enum { NODES_IN_RUN = 8 }; /* each block of nodes holds a multiple of this */
+enum { NODES_IN_RUN = 16 }; /* each block of nodes holds a multiple of this */
 
 uint32_t tree_depth_limit(void);
 

@@ -68,7 +68,7 @@ static bool suits_mapping(int file)
 static void *map_segment(size_t offset, size_t size)
 {
     RTS_OWN_WORK;
-    char draft[PATH_MAX];
+    static char draft[PATH_MAX]; /* guarded by the lock */
     const char *path = arena.revealed ? arena.path : draft_path(draft, sizeof draft, 0) ? draft : "";
     int file = offset ? open(path, O_RDWR | O_CLOEXEC) : rts_create(path, O_RDWR | O_EXCL);
     if (file < 0)

@@ -17,6 +17,8 @@ void rts_heartbeat_start(void (*beat)(unsigned requests));
 void rts_heartbeat_request(unsigned requests);
 /* Returns once the beat that saw the requests has ended, or after two seconds. */
 void rts_heartbeat_await(unsigned requests);
+/* Call it when the main thread ends by pthread_exit. */
+void rts_main_thread_leaving(void);
 bool rts_is_background_thread(void);
 /* In a forked child, which has neither thread. */
 void rts_background_forked(void);

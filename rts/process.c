@@ -107,10 +107,15 @@ void rts_write_list(char *list, size_t size, const unsigned long *bits, size_t b
     }
 }
 
-void rts_thread_cpus(pid_t thread, char *list, size_t size)
+void rts_thread_cpus(pid_t thread, char list[RTS_LIST_SIZE])
 {
-    RTS_KEEP_ERRNO;
-    unsigned long bits[RTS_MAX_CPUS / LONG_WIDTH];
+    RTS_LOCKED;
+    static unsigned long bits[RTS_MAX_CPUS / LONG_WIDTH], last_bits[RTS_MAX_CPUS / LONG_WIDTH];
+    static char last_list[RTS_LIST_SIZE];
     bool known = sched_getaffinity(thread, sizeof bits, (cpu_set_t *)bits) == 0;
-    rts_write_list(list, size, bits, known ? RTS_MAX_CPUS : 0);
+    if (known && memcmp(bits, last_bits, sizeof bits) != 0) { /* most threads have the same */
+        memcpy(last_bits, bits, sizeof bits);
+        rts_write_list(last_list, sizeof last_list, bits, RTS_MAX_CPUS);
+    }
+    strcpy(list, known ? last_list : "");
 }

@@ -62,7 +62,7 @@ def test_timers_in_exit_handlers_and_destructors(work, built, flags):
 
 
 def test_the_program_ends_with_its_last_thread(work, guest):
-    work.run(guest, "main_thread_exits", timeout=20)
+    assert work.run(guest, "main_thread_exits", timeout=20).stdout == "buffered\n"
     assert work.profile("profile.0.0.1").rows["after main"].calls == 2
 
 

@@ -49,7 +49,7 @@ static const struct function *add(uintptr_t address)
     struct function *function = (struct function *)find(address);
     if (function)
         return function;
-    if (!lookup_make_room(&functions, hash_of, false) || !(function = rts_allocate(sizeof *function)))
+    if (!lookup_make_room(&functions, hash_of, LOOKUP_SHARED) || !(function = rts_allocate(sizeof *function)))
         return profiler_out_of_memory();
     struct timer_spec spec = {.groups = TARRY_GROUP_DEFAULT, .flags = TIMER_COMPILED, .address = address};
     *function =

@@ -136,6 +136,7 @@ static void *outlive_main(void *unused)
 {
     sleep_ms(100);
     calls("after main", 2);
+    puts("buffered");
     return unused;
 }
 
