@@ -47,8 +47,8 @@ static bool comes_back(const struct mpi_call *outer, unsigned entry)
 {
     if (!outer || outer->entry == entry)
         return false;
-    bool are_vital = mpi_functions[ENTRY_FUNCTION(outer->entry)].flags &
-                     mpi_functions[ENTRY_FUNCTION(entry)].flags & FUNCTION_VITAL;
+    bool are_vital =
+        function_is_vital(ENTRY_FUNCTION(outer->entry)) && function_is_vital(ENTRY_FUNCTION(entry));
     return ENTRY_FUNCTION(outer->entry) == ENTRY_FUNCTION(entry) ||
            (are_vital && ENTRY_SPELLING(entry) == SPELLED_PMPI);
 }
@@ -62,7 +62,7 @@ __attribute__((noinline)) static bool begin_unusual(struct mpi_call *call, unsig
 
     end_abandoned_call(call);
     call->outer = innermost.call;
-    bool is_vital = mpi_functions[ENTRY_FUNCTION(entry)].flags & FUNCTION_VITAL;
+    bool is_vital = function_is_vital(ENTRY_FUNCTION(entry));
     if (comes_back(call->outer, entry))
         return is_vital && enter(call, NULL, address);
 

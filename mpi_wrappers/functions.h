@@ -27,6 +27,11 @@ extern const struct mpi_function mpi_functions[];
 extern struct mpi_function_state mpi_function_states[];
 extern const unsigned mpi_function_count;
 
+static inline bool function_is_vital(unsigned function)
+{
+    return mpi_functions[function].flags & FUNCTION_VITAL;
+}
+
 /* An entry is one exported symbol: a function under one spelling of its name. */
 enum spelling { SPELLED_MPI, SPELLED_PMPI, SPELLED_FORTRAN, SPELLED_F08, SPELLINGS };
 #define ENTRY(function, spelling) ((function)*SPELLINGS + (spelling))

@@ -43,7 +43,7 @@ static enum site_kind kind_of(struct code_place place, unsigned entry)
     if (!is_layer(place, entry))
         return SITE_PROGRAM;
     /* Fortran's MPI_Allgatherv, for one, asks for the communicator's size. */
-    bool serves_another_function = place.symbol &&
+    bool serves_another_function = !function_is_vital(ENTRY_FUNCTION(entry)) && place.symbol &&
                                    !function_has_symbol(ENTRY_FUNCTION(entry), place.symbol) &&
                                    symbol_is_mpi_function(place.symbol);
     return serves_another_function ? SITE_INTERNAL : SITE_LAYER;
@@ -62,13 +62,12 @@ static bool examine(struct site *site, unsigned entry, uintptr_t address)
         return true;
     }
     /* A helper process that only asks whether MPI is running leaves no profile. */
-    if (!(mpi_functions[ENTRY_FUNCTION(entry)].flags & FUNCTION_VITAL) && !profiler_is_running() &&
-        !modules_link_wrappers()) {
+    if (!function_is_vital(ENTRY_FUNCTION(entry)) && !profiler_is_running() && !modules_link_wrappers()) {
         site->kind = SITE_INTERNAL;
         return false;
     }
     site->kind = kind_of(place, entry);
-    if (site->kind != SITE_INTERNAL || mpi_functions[ENTRY_FUNCTION(entry)].flags & FUNCTION_VITAL)
+    if (site->kind != SITE_INTERNAL || function_is_vital(ENTRY_FUNCTION(entry)))
         site->timer = function_timer(ENTRY_FUNCTION(entry));
     if (site->kind == SITE_PROGRAM)
         profiler_note_code(address); /* now, since the call may never return */

@@ -1,0 +1,16 @@
+"""The time of one call, of which the driver takes off that of a bare run. The argument is mpi_measure.so."""
+import ctypes
+import importlib
+import sys
+
+world = importlib.import_module("mpi4py.MPI").COMM_WORLD
+values = bytearray(64)
+
+
+def exchange(count: int) -> None:
+    for _ in range(count // 2):
+        world.Send(values, 0)
+        world.Recv(values, 0)
+
+
+ctypes.CDLL(sys.argv[1]).measure_messages(ctypes.CFUNCTYPE(None, ctypes.c_long)(exchange))
