@@ -25,6 +25,7 @@ static bool print_report(struct invocation *call, GError **error)
         return false;
 
     struct report report = report_make(model);
+    call->quiet = brief;
     if (brief)
         view_report_briefly(&call->out, &report);
     else

@@ -165,7 +165,8 @@ enum exit_status command_execute(const struct command *command, int argc, char *
     if (call.model)
         model_free(call.model);
     if (call.run) {
-        problems_print(call.run->problems, title);
+        if (!call.quiet)
+            problems_print(call.run->problems, title);
         run_close(call.run);
     }
     filter_clear(&call.filter);

@@ -30,6 +30,7 @@ struct invocation {
     struct order order;
     struct output out; /* stdout, in the format that was asked for */
     enum exit_status status;
+    bool quiet;          /* the run's problems are not printed */
     struct run *run;     /* see invocation_run */
     struct model *model; /* see invocation_model */
 };

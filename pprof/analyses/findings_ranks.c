@@ -14,6 +14,7 @@ struct split {
     GArray *heavy;
     const struct model_rank *heaviest;
     double max, mean, heavy_mean, light_mean;
+    bool serial_found; /* serial timers are then explained */
 };
 
 struct culprit {
@@ -78,14 +79,21 @@ static double on_other_ranks(const struct inquiry *inquiry, const struct spread 
     return fmax(time->sum - time->max, 0) / (inquiry->model->rank_count - 1);
 }
 
+static bool is_serial(const struct inquiry *inquiry, const struct split *split, const struct spread *time)
+{
+    return time->max_rank == split->heaviest->rank &&
+           on_other_ranks(inquiry, time) < SERIAL_TRACE * time->max;
+}
+
 /* The timer with the most excess of its own; if that explains little, the innermost that does
  * explain the cost with its children. */
-static struct culprit blame_timer(const struct model *model, const struct split *split, double cost)
+static struct culprit blame_timer(const struct inquiry *inquiry, const struct split *split, double cost)
 {
+    const struct model *model = inquiry->model;
     struct culprit own = {model->timers[0].name, NULL}, with_children = {0};
     for (const struct model_timer *timer = model->timers; timer < model->timers + model->timer_count;
          timer++) {
-        if (!is_computation(timer))
+        if (!is_computation(timer) || (split->serial_found && is_serial(inquiry, split, &timer->exclusive)))
             continue;
         if (excess(split, &timer->exclusive) > excess(split, own.time))
             own = (struct culprit){timer->name, &timer->exclusive};
@@ -122,12 +130,6 @@ static const char *blame_wait(struct inquiry *inquiry, struct finding *finding)
     finding->call = NULL;
     finding->site = NULL;
     return "finish early";
-}
-
-static bool is_serial(const struct inquiry *inquiry, const struct split *split, const struct spread *time)
-{
-    return time->max_rank == split->heaviest->rank &&
-           on_other_ranks(inquiry, time) < SERIAL_TRACE * time->max;
 }
 
 /* Returns the part of the cost that it explains. Where the other ranks have no work at all, the
@@ -220,7 +222,7 @@ static bool is_slow_rank(const struct inquiry *inquiry, const struct split *spli
 static const char *describe_excess(struct inquiry *inquiry, const struct split *split,
                                    struct finding *finding)
 {
-    struct culprit culprit = blame_timer(inquiry->model, split, finding->saving);
+    struct culprit culprit = blame_timer(inquiry, split, finding->saving);
     struct culprit function = blame_function(inquiry->model, split);
     bool untimed = culprit.name == inquiry->model->timers[0].name;
     bool sampled = function.time && excess(split, function.time) >= (untimed ? 0.1 : 0.3) * finding->saving;
@@ -237,6 +239,13 @@ static const char *describe_excess(struct inquiry *inquiry, const struct split *
         return inquiry_format(inquiry, "the computing of %s takes %s, that of the others %s, and they %s",
                               ranks.text, text_time(split->heavy_mean).text,
                               text_time(split->light_mean).text, wait);
+    if (finding->ranks->len == 1 && !split->serial_found &&
+        excess(split, culprit.time) < 0.6 * finding->saving)
+        return inquiry_format(
+            inquiry,
+            "%s computes for %s, the others for %s, and they %s; the largest part is %s, with %s against %s",
+            ranks.text, text_time(split->heavy_mean).text, text_time(split->light_mean).text, wait, where,
+            text_time(culprit.time->max).text, text_time(on_other_ranks(inquiry, culprit.time)).text);
     if (finding->ranks->len == 1)
         return inquiry_format(inquiry, "%s spends %s in %s, the others %s, and they %s", ranks.text,
                               text_time(culprit.time->max).text, where,
@@ -283,9 +292,9 @@ void inquire_ranks(struct inquiry *inquiry)
 {
     struct split split = split_ranks(inquiry);
     double cost = split.max - split.mean;
-    if (cost >= inquiry->least_saving)
-        cost -= find_serial_section(inquiry, &split, cost);
-    if (cost >= inquiry->least_saving)
-        add_imbalance(inquiry, &split, cost);
+    double serial = cost >= inquiry->least_saving ? find_serial_section(inquiry, &split, cost) : 0;
+    split.serial_found = serial > 0;
+    if (cost - serial >= inquiry->least_saving)
+        add_imbalance(inquiry, &split, cost - serial);
     g_array_unref(split.heavy);
 }

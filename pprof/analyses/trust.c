@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static const double SERIOUS_OVERHEAD = 0.05;
+static const double SERIOUS_OVERHEAD = 0.05, LITTLE_CPU = 0.6;
 static const double ESTIMATED_CALL_COST = 0.35; /* of an exactly timed one */
 enum { MOST_PROBLEMS = 5, MOST_WARNINGS = 10, FEW_SAMPLES = 100 };
 
@@ -46,6 +46,20 @@ static void note_unfinished(struct trust *trust, const struct model *model)
             return;
         }
     }
+}
+
+/* Ranks of an MPI job spin when they wait, so they should never be far from a CPU. */
+static void note_time_off_cpu(struct trust *trust, const struct model *model)
+{
+    double cpu = 0, wall = 0;
+    for (uint32_t i = 0; i < model->rank_count; i++) {
+        cpu += model->ranks[i].cpu;
+        wall += model->ranks[i].wall - model->ranks[i].threads[0].mpi_setup;
+    }
+    if (model->rank_count > 1 && cpu > 0 && cpu < LITTLE_CPU * wall && wall > model->rank_count * 1e6)
+        note(trust, "off_cpu", false,
+             "Ranks were on a CPU for only %s of the time: they slept, waited for I/O, or had to share it.",
+             text_percent(cpu / wall).text);
 }
 
 static void note_overhead(struct trust *trust, const struct model *model)
@@ -152,6 +166,7 @@ struct trust trust_assess(const struct model *model)
     note_gaps(&trust, model);
     note_overhead(&trust, model);
     note_unfinished(&trust, model);
+    note_time_off_cpu(&trust, model);
     trust.estimated_timers = note_marked(&trust, model, MARK_ESTIMATED, "estimated",
                                          "times are estimated and marked ~; the calls are exact");
     if (model->run->format == RUN_NATIVE)

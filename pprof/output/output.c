@@ -9,6 +9,12 @@
 
 enum { PIPE_WIDTH = 120, LEAST_WIDTH = 20, WIDEST_PROSE = 120 };
 
+/* Open MPI gives its ranks a terminal, wherever their output goes. */
+static bool is_terminal(FILE *file)
+{
+    return isatty(fileno(file)) && !getenv("OMPI_COMM_WORLD_SIZE");
+}
+
 static int width_of(FILE *file)
 {
     const char *columns = getenv("COLUMNS");
@@ -16,7 +22,7 @@ static int width_of(FILE *file)
     struct winsize window;
     if (columns && g_ascii_string_to_unsigned(columns, 10, 1, 1 << 20, &wanted, NULL))
         return MAX((int)wanted, LEAST_WIDTH);
-    if (ioctl(fileno(file), TIOCGWINSZ, &window) == 0 && window.ws_col)
+    if (is_terminal(file) && ioctl(fileno(file), TIOCGWINSZ, &window) == 0 && window.ws_col)
         return MAX(window.ws_col, LEAST_WIDTH);
     return PIPE_WIDTH;
 }
@@ -28,7 +34,7 @@ struct output output_open(FILE *file, enum output_format format)
         .file = file,
         .format = format,
         .width = width_of(file),
-        .colour = format == OUTPUT_TEXT && isatty(fileno(file)) && !(no_colour && *no_colour) &&
+        .colour = format == OUTPUT_TEXT && is_terminal(file) && !(no_colour && *no_colour) &&
                   g_strcmp0(getenv("TERM"), "dumb") != 0,
         .unicode = g_get_charset(NULL),
     };
@@ -66,12 +72,13 @@ void output_styled(struct output *out, enum style style, const char *printable)
     out->started = true;
 }
 
-/* The bytes of `text` that go on a line: up to the last blank that fits, or all that fit of one word. */
+/* The bytes of `text` that go on a line: up to the last blank that fits, or all that fit of one word. A
+ * number stays with its unit. */
 static size_t line_length(const char *text, int room)
 {
     const char *at = text, *blank = NULL;
     for (; *at; at = g_utf8_next_char(at)) {
-        if (*at == ' ' && at > text)
+        if (*at == ' ' && at > text && !(blank && g_ascii_isdigit(at[-1])))
             blank = at;
         room -= 1 + g_unichar_iswide(g_utf8_get_char(at));
         if (room < 0 && at > text)

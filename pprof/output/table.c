@@ -228,12 +228,19 @@ static long total_width(const struct table *table, const int *widths, int cap)
     return total;
 }
 
+static void drop_columns(const struct table *table, int *widths, enum column_flag flag)
+{
+    for (size_t i = table->column_count; i-- > 0;)
+        if (table->columns[i].flags & flag &&
+            total_width(table, widths, COMFORTABLE_WIDTH) > table->out->width)
+            widths[i] = HIDDEN;
+}
+
 static void fit_widths(const struct table *table, int *widths)
 {
     int room = table->out->width, cap = room;
-    for (size_t i = table->column_count; i-- > 0;)
-        if (table->columns[i].flags & COLUMN_OPTIONAL && total_width(table, widths, COMFORTABLE_WIDTH) > room)
-            widths[i] = HIDDEN;
+    drop_columns(table, widths, COLUMN_EXTRA);
+    drop_columns(table, widths, COLUMN_OPTIONAL);
     for (size_t i = table->column_count; i-- > 1;)
         if (!holds_text(&table->columns[i]) && total_width(table, widths, LEAST_WIDTH) > room)
             widths[i] = HIDDEN;

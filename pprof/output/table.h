@@ -31,6 +31,7 @@ enum column_type {
 enum column_flag {
     COLUMN_OPTIONAL = 1, /* text drops it, rightmost first, rather than squeeze the names */
     COLUMN_SPARSE = 2,   /* text drops it if all its cells are empty */
+    COLUMN_EXTRA = 4,    /* optional, and dropped before the others that are */
 };
 
 struct column {

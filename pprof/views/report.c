@@ -155,14 +155,15 @@ void view_report(struct output *out, const struct report *report, const struct r
     print_trust(out, report);
 }
 
-/* The timer with the most exclusive time; for time outside any timer, the top sampled function. */
+/* The timer outside MPI with the most exclusive time; for time outside any timer, the top sampled function.
+ */
 static void print_hot_spot(struct output *out, const struct model *model)
 {
     const struct model_timer *timer = model->timers;
     const struct model_function *function = NULL;
     for (uint32_t i = 1; i < model->timer_count; i++)
         if (model->timers[i].exclusive.sum > timer->exclusive.sum &&
-            !model_is_mpi_setup(model->timers[i].name))
+            !(model->timers[i].flags & (TIMER_MPI | TIMER_IDLE)))
             timer = &model->timers[i];
     for (uint32_t i = 0; i < model->function_count; i++)
         if (!model->functions[i].waiting && (!function || model->functions[i].time.sum > function->time.sum))
@@ -171,7 +172,7 @@ static void print_hot_spot(struct output *out, const struct model *model)
     if (sampled && !function)
         return;
     g_autofree char *name = text_brief_name(sampled ? function->name : timer->name);
-    output_item(out, STYLE_PLAIN, "  ", "Most time goes to `%s`: %s%s%s.", name,
+    output_item(out, STYLE_PLAIN, "  ", "The hottest code is `%s`, with %s%s%s.", name,
                 !sampled && timer->marks & MARK_ESTIMATED ? ESTIMATE_MARK : "",
                 text_time(sampled ? function->time.mean : timer->exclusive.mean).text,
                 model->rank_count > 1 ? " a rank" : "");

@@ -60,7 +60,7 @@ static const struct column timer_columns[] = {
     {"min_seconds", "min", COLUMN_TIME, COLUMN_SPARSE},
     {"max_seconds", "max", COLUMN_TIME, COLUMN_SPARSE},
     {"max_rank", "rank", COLUMN_INTEGER, COLUMN_SPARSE},
-    {"inclusive_mean_seconds", "inclusive", COLUMN_TIME, 0},
+    {"inclusive_mean_seconds", "inclusive", COLUMN_TIME, COLUMN_OPTIONAL},
     {"inclusive_min_seconds", NULL, COLUMN_TIME, 0},
     {"inclusive_max_seconds", NULL, COLUMN_TIME, 0},
     {"inclusive_max_rank", NULL, COLUMN_INTEGER, 0},

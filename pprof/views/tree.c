@@ -34,7 +34,7 @@ static const struct column columns[] = {
     {"share_of_parent", "parent", COLUMN_SHARE, 0},
     {"share", "whole", COLUMN_SHARE, 0},
     {NULL, "threads", COLUMN_TIME, COLUMN_SPARSE},
-    {NULL, "self", COLUMN_TIME, COLUMN_SPARSE | COLUMN_OPTIONAL},
+    {NULL, "self", COLUMN_TIME, COLUMN_SPARSE | COLUMN_EXTRA},
     {"min_seconds", "min", COLUMN_TIME, COLUMN_SPARSE | COLUMN_OPTIONAL},
     {"max_seconds", "max", COLUMN_TIME, COLUMN_SPARSE | COLUMN_OPTIONAL},
     {"max_rank", "rank", COLUMN_INTEGER, COLUMN_SPARSE | COLUMN_OPTIONAL},
