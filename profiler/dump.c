@@ -15,7 +15,9 @@
 #include <string.h>
 #include <strings.h>
 
-static bool text_is_merged;
+/* One dump at a time, so that an older one never replaces a newer. */
+static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static bool is_closed, text_is_merged;
 
 void profiler_text_is_merged(void)
 {
@@ -54,12 +56,6 @@ bool profiler_snapshot(struct profile *profile)
     return decoded;
 }
 
-static void complain(int error)
-{
-    if (error)
-        rts_warn("cannot write the profile in %s: %s", rts_folder(), strerror(error));
-}
-
 static void write_text(const char *prefix, bool clear_leftovers)
 {
     RTS_OWN_WORK;
@@ -67,13 +63,8 @@ static void write_text(const char *prefix, bool clear_leftovers)
     int error = profiler_snapshot(&profile) ? 0 : ENOMEM;
     if (!error && clear_leftovers)
         leftovers_move_aside(&profile);
-    complain(error ? error : tau_write_profile(rts_folder(), prefix, &profile));
+    arena_complain(error ? error : tau_write_profile(rts_folder(), prefix, &profile));
     profile_free(&profile);
-}
-
-void dump_text(const char *prefix)
-{
-    write_text(prefix, false);
 }
 
 static void write_merged(void)
@@ -89,13 +80,13 @@ static void write_merged(void)
         tau_xml_add(xml, &profile);
         error = tau_xml_end(xml);
     }
-    complain(file && fclose(file) != 0 ? errno : error);
+    arena_complain(file && fclose(file) != 0 ? errno : error);
     profile_free(&profile);
 }
 
-void dump_final_text(void)
+static void write_usual_text(void)
 {
-    if (!rts_settings.profile || text_is_merged || strcasecmp(rts_settings.profile_format, "none") == 0)
+    if (text_is_merged || strcasecmp(rts_settings.profile_format, "none") == 0)
         return;
     /* Processes that could not gather would overwrite each other's file. */
     bool is_alone = rts_identity.world_size <= 1 && rts_identity.node == 0 && rts_identity.context == 0;
@@ -105,14 +96,29 @@ void dump_final_text(void)
         write_text("profile", true);
 }
 
+void dump_text(const char *prefix, bool last)
+{
+    RTS_OWN_WORK;
+    pthread_mutex_lock(&mutex);
+    if (rts_settings.profile && !is_closed && prefix)
+        write_text(prefix, false);
+    else if (rts_settings.profile && !is_closed)
+        write_usual_text();
+    is_closed |= last;
+    pthread_mutex_unlock(&mutex);
+}
+
+void dump_forked(void)
+{
+    mutex = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    is_closed = text_is_merged = false;
+}
+
 void tarry_dump(const char *prefix)
 {
-    if (!profiler_start() || !rts_settings.profile)
+    if (!profiler_start())
         return;
-    if (prefix)
-        dump_text(prefix);
-    else
-        dump_final_text();
+    dump_text(prefix, false);
     if (!arena_is_mapped())
         arena_save(false);
 }

@@ -2,9 +2,11 @@
 #ifndef TARRY_PROFILER_DUMP_H
 #define TARRY_PROFILER_DUMP_H
 
-/* Writes PREFIX.N.C.T for each thread. */
-void dump_text(const char *prefix);
-/* Writes what TAU_PROFILE_FORMAT asks for, in place of an earlier run's. */
-void dump_final_text(void);
+#include <stdbool.h>
+
+/* Writes PREFIX.N.C.T for each thread. With NULL it writes what TAU_PROFILE_FORMAT asks for, in place
+ * of an earlier run's files. After the `last` nothing more is written. */
+void dump_text(const char *prefix, bool last);
+void dump_forked(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "profiler/calls.h"
 #include "profiler/code.h"
+#include "profiler/dump.h"
 #include "profiler/lifecycle.h"
 #include "profiler/stack.h"
 #include "profiler/tally.h"
@@ -62,6 +63,7 @@ static void in_child(void)
     arena_forget();
     threads_forked();
     code_forked();
+    dump_forked();
     trace_forked();
     rts_background_forked();
     rts_clock_start();

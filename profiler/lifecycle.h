@@ -1,4 +1,4 @@
-/* The process's start and its many ends. */
+/* Starting the profiler, and the observers that want to know. */
 #ifndef TARRY_PROFILER_LIFECYCLE_H
 #define TARRY_PROFILER_LIFECYCLE_H
 
@@ -6,17 +6,9 @@
 
 /* False inside Tarry's own critical work, which may call instrumented code such as a malloc. */
 bool lifecycle_may_measure(void);
-bool lifecycle_catches_signals(void);
 
 /* In a forked child, under the lock: measuring stops until the child's first use of Tarry. */
 void lifecycle_forked(void);
-
-/* Safe in a signal handler and in a child of vfork. */
-
-/* Says in the image how the process is about to end, and saves it if need be. */
-void lifecycle_ending(enum image_ending ending, int status);
-/* Takes back IMAGE_REPLACED, after an exec that failed. */
-void lifecycle_going_on(void);
 
 const struct observer *lifecycle_observers(void);
 

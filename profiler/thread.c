@@ -2,6 +2,7 @@
 
 #include "profiler/calls.h"
 #include "profiler/economy.h"
+#include "profiler/endings.h"
 #include "profiler/lifecycle.h"
 #include "profiler/misnesting.h"
 #include "profiler/names.h"
@@ -177,7 +178,7 @@ static struct thread *register_thread(void)
     profiler_self =
         (struct thread_self){thread->own_stack.first->frames, thread->nodes, EMPTY_LOOKUP, thread};
     pthread_setspecific(exit_key, &exit_key);
-    if (is_main ? lifecycle_catches_signals() : !arena_is_mapped())
+    if (is_main ? endings_are_caught() : !arena_is_mapped())
         rts_signal_stack_add();
     if (spawn.parent)
         tarry_parent_adopt(spawn.parent);

@@ -30,18 +30,20 @@ struct segment {
 static struct arena {
     struct segment *first, *last;
     size_t used;
+    unsigned newest_draft; /* that is in place: a slower, older snapshot must not replace it */
     bool mapped, revealed, closed;
     char path[PATH_MAX];
 } arena;
 
-static void complain(int error)
+void arena_complain(int error)
 {
-    rts_warn("cannot write the profile in %s: %s", rts_folder(), strerror(error));
+    if (error)
+        rts_warn("cannot write the profile in %s: %s", rts_folder(), strerror(error));
 }
 
-static bool draft_path(char *path, size_t size, int number)
+static bool draft_path(char *path, size_t size, unsigned number)
 {
-    return rts_data_path(path, size, "%s.%d.draft", rts_file_stem(), number);
+    return rts_data_path(path, size, "%s.%u.draft", rts_file_stem(), number);
 }
 
 /* A store to a mapped page must never wait for a server, nor fail for want of space. */
@@ -272,14 +274,15 @@ static int write_sealed(int file)
 }
 
 /* Exchanging spares ext4 the flush that it forces when a rename replaces a file. */
-static int put_in_place(const char *draft, bool last)
+static int put_in_place(const char *draft, unsigned number, bool last)
 {
     RTS_LOCKED;
-    if (arena.closed)
+    if (arena.closed || (number < arena.newest_draft && !last))
         return 0;
     if (renameat2(AT_FDCWD, draft, AT_FDCWD, arena.path, RENAME_EXCHANGE) != 0 &&
         rename(draft, arena.path) != 0)
         return errno;
+    arena.newest_draft = number;
     __atomic_store_n(&arena.mapped, false, __ATOMIC_RELAXED);
     __atomic_store_n(&arena.closed, last, __ATOMIC_RELAXED);
     return 0;
@@ -291,16 +294,15 @@ void arena_save(bool last)
     if (__atomic_load_n(&arena.closed, __ATOMIC_RELAXED))
         return;
     static unsigned drafts;
+    unsigned number = __atomic_add_fetch(&drafts, 1, __ATOMIC_RELAXED);
     char draft[PATH_MAX] = "";
-    int file = draft_path(draft, sizeof draft, (int)__atomic_add_fetch(&drafts, 1, __ATOMIC_RELAXED))
-                   ? rts_create(draft, O_WRONLY | O_EXCL)
-                   : -2;
+    int file = draft_path(draft, sizeof draft, number) ? rts_create(draft, O_WRONLY | O_EXCL) : -2;
     int error = file == -2 ? ENAMETOOLONG : file < 0 ? errno : write_sealed(file);
     if (file >= 0 && close(file) != 0 && !error)
         error = errno;
     if (!error)
-        error = put_in_place(draft, last);
+        error = put_in_place(draft, number, last);
     unlink(draft);
-    if (error && !arena_is_mapped())
-        complain(error);
+    if (!arena_is_mapped())
+        arena_complain(error);
 }

@@ -34,5 +34,7 @@ void arena_copy(void *copy, size_t size);
 /* Writes the image with its checksum and renames it into place. After the `last` the file no
  * longer changes. */
 void arena_save(bool last);
+/* Unless the errno is 0, warns that the profile, native or text, cannot be written. */
+void arena_complain(int error);
 
 #endif

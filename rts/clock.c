@@ -15,7 +15,7 @@ static int64_t nanoseconds(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+    return now.tv_sec * SECOND_NS + now.tv_nsec;
 }
 
 uint64_t rts_monotonic_ns(void)
@@ -48,6 +48,11 @@ void rts_clock_start(void)
 struct image_clock rts_clock_origin(void)
 {
     return origin;
+}
+
+int64_t rts_age_ns(void)
+{
+    return nanoseconds(CLOCK_MONOTONIC) - origin.monotonic_ns;
 }
 
 /* Keeps the tightest of a few brackets, since an interrupt may fall into one. */

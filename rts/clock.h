@@ -33,6 +33,8 @@ static inline uint64_t rts_ticks(void)
 /* Chooses the clock and notes the process's start. */
 void rts_clock_start(void);
 struct image_clock rts_clock_origin(void);
+#define SECOND_NS INT64_C(1000000000)
+int64_t rts_age_ns(void);
 /* One moment on all three clocks. Safe in a signal handler. */
 struct image_clock rts_clock_read(void) TARRY_PRIVATE(rts_clock_read);
 /* From the time since the start, so it grows more exact as the process runs. */

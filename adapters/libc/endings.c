@@ -1,6 +1,6 @@
 /* The ways of ending that skip exit handlers. */
+#include "profiler/endings.h"
 #include "adapters/libc/next.h"
-#include "profiler/lifecycle.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@ __attribute__((constructor(101))) static void find_exit(void)
 
 INTERPOSED void _exit(int status)
 {
-    lifecycle_ending(IMAGE_QUIT, status & 0xff);
+    endings_announce(IMAGE_QUIT, status & 0xff);
     (real_exit ? real_exit : NEXT(_exit))(status);
     __builtin_unreachable();
 }
@@ -27,15 +27,15 @@ INTERPOSED void _Exit(int status)
 
 INTERPOSED void quick_exit(int status)
 {
-    lifecycle_ending(IMAGE_QUIT, status & 0xff);
+    endings_announce(IMAGE_QUIT, status & 0xff);
     NEXT(quick_exit)(status);
     __builtin_unreachable();
 }
 
 #define REPLACE(call)                    \
-    lifecycle_ending(IMAGE_REPLACED, 0); \
+    endings_announce(IMAGE_REPLACED, 0); \
     int result = call;                   \
-    lifecycle_going_on();                \
+    endings_retract();                   \
     return result
 
 /* These two are looked up early: a child of fork or vfork may not use the loader. */
