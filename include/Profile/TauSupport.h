@@ -149,7 +149,7 @@ private:
 
 #define TARRY_TAU_TEXT(value) ::tarry_tau::text(value)
 #define TARRY_TAU_SCOPE(handle) const ::tarry_tau::Scope TARRY_LOCAL(tarry_tau_scope_)((handle));
-#define TARRY_TAU_STRING(v, value) static const ::std::string v TARRY_TAU_UNUSED = ::std::string(value);
+#define TARRY_TAU_STRING(v, value) static ::std::string v TARRY_TAU_UNUSED = ::std::string(value);
 /* One scoped timer in a block has this name, by which TAU_PROFILE_SET_GROUP_NAME finds it. */
 #define TARRY_TAU_SCOPED_HANDLE tarry_tau_scoped_timer
 #define TARRY_TAU_SCOPED_TIMER tarry_tau_scoped_timer

@@ -1,0 +1,53 @@
+# What an installed tree has besides programs, libraries and headers; and install, uninstall and dist.
+.PHONY: install uninstall dist
+
+FILL_IN = mkdir -p $(@D) && sed -e 's|@VERSION@|$(VERSION)|g' -e 's|@SOVERSION@|$(SOVERSION)|g' \
+	-e 's|@MPICC@|$(MPICC)|g' -e 's|@MPICXX@|$(MPICXX)|g' -e 's|@MPIFC@|$(MPIFC)|g' $< > $@
+
+PKG_CONFIG_FILES := $(patsubst %,$(BUILD)/lib/pkgconfig/%.pc,tarry $(if $(HAVE_MPI),tarry-mpi))
+CMAKE_FILES := $(patsubst %,$(BUILD)/lib/cmake/Tarry/%.cmake,TarryConfig TarryConfigVersion)
+STUB_MAKEFILES := $(BUILD)/lib/Makefile.tau $(BUILD)/lib/Makefile.tau-mpi
+MODULE_FILE := $(BUILD)/share/modulefiles/tarry/$(VERSION)
+COMPLETIONS := $(addprefix $(BUILD)/share/bash-completion/completions/,tarry tau_exec pprof)
+DOCUMENTS := $(addprefix $(BUILD)/share/doc/tarry/,$(wildcard README.md CHANGELOG.md docs/*.*))
+
+$(PKG_CONFIG_FILES): $(BUILD)/lib/pkgconfig/%: packaging/%.in include/tarry.h
+	$(FILL_IN)
+$(CMAKE_FILES): $(BUILD)/lib/cmake/Tarry/%: packaging/%.in include/tarry.h
+	$(FILL_IN)
+$(STUB_MAKEFILES): packaging/Makefile.tau.in $(MPI_STAMP)
+	$(FILL_IN)
+$(MODULE_FILE): packaging/modulefile.in
+	$(FILL_IN)
+$(COMPLETIONS): packaging/completion.bash
+	$(FILL_IN)
+$(DOCUMENTS): $(BUILD)/share/doc/tarry/%: %
+	mkdir -p $(@D) && cp $< $@
+
+# Manual pages come from --help, so that the two cannot disagree. tarry-run.1 is `tarry run --help`.
+MANUAL := $(BUILD)/share/man/man1
+SUBCOMMANDS := run $(patsubst cli/cmd_%.c,%,$(wildcard cli/cmd_*.c))
+PROGRAM_PAGES := $(patsubst $(BUILD)/bin/%,$(MANUAL)/%.1,$(filter $(BUILD)/bin/%,$(PRODUCTS)))
+SUBCOMMAND_PAGES := $(SUBCOMMANDS:%=$(MANUAL)/tarry-%.1)
+write_page = mkdir -p $(@D) && help=$$(LC_ALL=C.UTF-8 $(1)) && printf '%s\n' "$$help" | \
+	awk -v name=$(basename $(@F)) -v version=$(VERSION) -f packaging/manual.awk > $@
+
+$(PROGRAM_PAGES): $(MANUAL)/%.1: $(BUILD)/bin/% $(TARRY_VIEW) packaging/manual.awk
+	$(call write_page,$< $(if $(filter %.sh,$<),-tau:help,--help))
+$(SUBCOMMAND_PAGES): $(MANUAL)/tarry-%.1: $(BUILD)/bin/tarry $(TARRY_VIEW) packaging/manual.awk
+	$(call write_page,$< $* --help)
+
+PRODUCTS += $(PKG_CONFIG_FILES) $(CMAKE_FILES) $(STUB_MAKEFILES) $(MODULE_FILE) $(COMPLETIONS) $(DOCUMENTS) \
+	$(PROGRAM_PAGES) $(SUBCOMMAND_PAGES)
+
+INSTALLED = $(filter bin/% lib/% libexec/% include/% share/%,$(PRODUCTS:$(BUILD)/%=%))
+install uninstall: export TARRY_DESTINATION = $(DESTDIR)$(PREFIX)
+
+install: all
+	@packaging/install.sh install $(BUILD) $(INSTALLED)
+
+uninstall:
+	@packaging/install.sh uninstall
+
+dist:
+	@packaging/dist.sh tarry-$(VERSION) $(BUILD)
