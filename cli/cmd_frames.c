@@ -51,9 +51,11 @@ static bool show_frames(struct invocation *call, GError **error)
     struct frames *frames = run ? frames_analyse(run, &call->filter, error) : NULL;
     if (!frames)
         return false;
-    view_frames(&call->out, frames, problems_leave_gaps(run->problems));
+    bool any_sound = frames->any_sound;
+    if (any_sound)
+        view_frames(&call->out, frames, problems_leave_gaps(run->problems));
     frames_free(frames);
-    return true;
+    return any_sound || command_fail(error, "no file's pipelines could be read");
 }
 
 const struct command command_frames = {

@@ -16,12 +16,13 @@ static bool show_graphs(struct invocation *call, GError **error)
     struct graphs *graphs = run ? graphs_analyse(run, &call->filter, error) : NULL;
     if (!graphs)
         return false;
-    if (draws)
+    bool any_sound = graphs->any_sound;
+    if (any_sound && draws)
         view_graphs_dot(call->out.file, graphs, problems_leave_gaps(run->problems));
-    else
+    else if (any_sound)
         view_graphs(&call->out, graphs, &call->order, problems_leave_gaps(run->problems));
     graphs_free(graphs);
-    return true;
+    return any_sound || command_fail(error, "no file's flow graphs could be read");
 }
 
 const struct command command_graph = {

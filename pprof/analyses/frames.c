@@ -31,6 +31,7 @@ struct gathering {
     GStringChunk *strings;
     GHashTable *by_name; /* interned name -> struct gathered_pipeline */
     GPtrArray *pipelines;
+    bool any_sound;
 };
 
 static struct gathered_pipeline *find_pipeline(struct gathering *all, const char *text)
@@ -123,6 +124,7 @@ static void gather_process(void *state, const struct process *process)
         problems_add(all->run->problems, PROBLEM_BAD_FILE, "%s %s", process->path, fault);
         return;
     }
+    all->any_sound = true;
     for (size_t i = 0; i < stages->len; i++)
         gather_stage(all, process, &g_array_index(stages, struct stage_calls, i));
 }
@@ -181,12 +183,13 @@ struct frames *frames_analyse(struct run *run, const struct filter *filter, GErr
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) pipelines = g_ptr_array_new();
-    struct gathering all = {run, g_string_chunk_new(1024), by_name, pipelines};
+    struct gathering all = {run, g_string_chunk_new(1024), by_name, pipelines, false};
     bool walked =
         run_walk(run, filter, &(struct visitor){.visit = gather_process, .in_order = true}, &all, error);
 
     struct frames *frames = g_new(struct frames, 1);
-    *frames = (struct frames){g_new(struct frame_pipeline, pipelines->len), pipelines->len, all.strings};
+    *frames = (struct frames){g_new(struct frame_pipeline, pipelines->len), pipelines->len, all.strings,
+                              all.any_sound};
     for (size_t i = 0; i < pipelines->len; i++)
         frames->pipelines[i] = finish_pipeline(pipelines->pdata[i], all.strings);
     if (!walked)

@@ -55,6 +55,7 @@ struct frames {
     struct frame_pipeline *pipelines;
     size_t count; /* 0 if the run has none */
     GStringChunk *strings;
+    bool any_sound; /* some process had no bad record */
 };
 
 /* A process with an unsound record is left out and added to run->problems. */

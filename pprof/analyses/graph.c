@@ -17,6 +17,7 @@ struct gathering {
     GStringChunk *strings;
     GHashTable *by_shape; /* GBytes -> struct merged */
     GPtrArray *merged;
+    bool any_sound;
 };
 
 /* One graph of the process at hand. */
@@ -257,6 +258,7 @@ static void gather_process(void *state, const struct process *process)
         reading.node_index = node_index;
         reading.port_index = port_index;
         add_graphs(&reading);
+        reading.all->any_sound = true;
     }
     flow_records_clear(&reading.records);
 }
@@ -333,12 +335,12 @@ struct graphs *graphs_analyse(struct run *run, const struct filter *filter, GErr
     g_autoptr(GHashTable) by_shape =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autoptr(GPtrArray) merged = g_ptr_array_new();
-    struct gathering all = {run, g_string_chunk_new(1024), by_shape, merged};
+    struct gathering all = {run, g_string_chunk_new(1024), by_shape, merged, false};
     bool walked =
         run_walk(run, filter, &(struct visitor){.visit = gather_process, .in_order = true}, &all, error);
 
     struct graphs *graphs = g_new(struct graphs, 1);
-    *graphs = (struct graphs){g_new(struct graph, merged->len), merged->len, all.strings};
+    *graphs = (struct graphs){g_new(struct graph, merged->len), merged->len, all.strings, all.any_sound};
     for (size_t i = 0; i < merged->len; i++)
         graphs->graphs[i] = finish_graph(merged->pdata[i]);
     if (!walked)

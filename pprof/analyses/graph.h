@@ -64,6 +64,7 @@ struct graphs {
     struct graph *graphs; /* in the order in which they were made */
     size_t count;         /* 0 if the run has none */
     GStringChunk *strings;
+    bool any_sound; /* some process had no bad record */
 };
 
 /* A process with an unsound record is left out and added to run->problems. */

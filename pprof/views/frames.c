@@ -151,7 +151,7 @@ static void describe_pipeline(struct output *out, const struct frame_pipeline *p
 void view_frames(struct output *out, const struct frames *frames, bool incomplete)
 {
     if (out->format != OUTPUT_TEXT) {
-        output_member(out, "incomplete", json_object_new_boolean(incomplete));
+        output_member(out, "complete", json_object_new_boolean(!incomplete));
         write_events(out, frames);
         write_stages(out, frames->pipelines, frames->count);
         write_pipelines(out, frames);

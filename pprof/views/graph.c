@@ -290,7 +290,7 @@ void view_graphs(struct output *out, const struct graphs *graphs, const struct o
         describe_graphs(out, graphs, order, incomplete);
         return;
     }
-    output_member(out, "incomplete", json_object_new_boolean(incomplete));
+    output_member(out, "complete", json_object_new_boolean(!incomplete));
     struct table *table = table_open(out, "nodes", node_columns, G_N_ELEMENTS(node_columns));
     for (size_t i = 0; i < graphs->count; i++)
         add_nodes(out, table, graphs, i, order);

@@ -28,7 +28,7 @@ __attribute__((unused)) static void sleep_ms(long milliseconds)
 }
 
 /* `cases` ends with a NULL name. */
-static int run_case(const struct test_case *cases, int argc, char **argv)
+__attribute__((unused)) static int run_case(const struct test_case *cases, int argc, char **argv)
 {
     while (cases->name && (argc < 2 || strcmp(cases->name, argv[1]) != 0))
         cases++;

@@ -1,0 +1,38 @@
+"""The ITT collector with Intel's own client and with OpenCV, both from conda-forge."""
+import shutil
+import subprocess
+
+import pytest
+
+from itt_checks import check_emitter
+from records import call_paths
+from support import ROOT
+
+
+def install(name, package):
+    prefix = ROOT / "build/conda" / name
+    if not (prefix / "include").exists():
+        if not shutil.which("micromamba"):
+            pytest.skip("micromamba is not installed")
+        subprocess.run(["micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge", package], check=True)
+    return prefix
+
+
+def test_intels_client(work):
+    prefix = install("ittapi", "ittapi")
+    check_emitter(work, work.build("itt/emitter.c", f"-I{prefix / 'include'}", prefix / "lib/libittnotify.a", linked=False))
+
+
+def test_opencv(work):
+    prefix = install("opencv", "libopencv=4.*=headless*")
+    program = work.build("itt/opencv.cpp", f"-I{prefix / 'include/opencv4'}", f"-L{prefix / 'lib'}",
+                         f"-Wl,-rpath,{prefix / 'lib'}", "-lopencv_imgproc", "-lopencv_core", linked=False)
+    assert work.run("tarry", "run", "--itt", "--no-sample", program).stdout == work.run(program).stdout
+
+    rows = call_paths(work)
+    top = {path.split("(")[0].split()[-1]: row for path, row in rows.items() if "/" not in path}
+    assert [(top[name]["calls"], top[name]["owner"]) for name in ("cv::cvtColor", "cv::GaussianBlur")] == [
+        (5, "library"), (7, "library")]
+    assert "parallel_for_body" not in top
+    bodies = [path for path in rows if path.endswith("/parallel_for_body")]
+    assert any("cvtColor" in path for path in bodies) and any("GaussianBlur" in path for path in bodies)

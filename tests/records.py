@@ -1,0 +1,32 @@
+"""Finds and changes the records of a native profile."""
+import struct
+
+
+def change_record(work, kind, offset, layout, value, index=0):
+    """Stores a value in the index-th record of a kind in the folder's one image. Returns the image's path."""
+    [path] = (work.path / "tarry-data").glob("*.tarry")
+    image = bytearray(path.read_bytes())
+    position, used = struct.unpack_from("<IQ", image, 12)
+    found = []
+    while position < used:
+        size, this_kind = struct.unpack_from("<II", image, position)
+        found += [position] if this_kind == kind else []
+        position += size
+    struct.pack_into(layout, image, found[index] + offset, value)
+    struct.pack_into("<Q", image, 24, 0)  # no checksum, as in a mapped file
+    path.write_bytes(image)
+    return path
+
+
+def call_paths(work, *options):
+    """The rows of `tarry tree` below the root, by their paths: "main/solve"."""
+    paths, rows = {}, {}
+    for row in work.json("tree", *options)["tree"]:
+        paths[row["id"]] = [] if row["parent"] is None else [*paths[row["parent"]], row["name"]]
+        rows["/".join(paths[row["id"]])] = row
+    del rows[""]
+    return rows
+
+
+def calls_by_path(work, *options):
+    return {path: row["calls"] for path, row in call_paths(work, *options).items()}
