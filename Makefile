@@ -52,7 +52,7 @@ PRODUCTS += $(addprefix $(BUILD)/,$(wildcard include/*.h include/*/*.h))
 
 # In the order of their dependencies.
 include $(wildcard $(addsuffix /build.mk,format symbols rts profiler mpi_wrappers adapters/* pprof cli \
-	examples packaging tests bench))
+	examples packaging tests bench docs))
 
 all: $(PRODUCTS)
 
