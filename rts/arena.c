@@ -192,8 +192,8 @@ void arena_withdraw(void)
 void arena_forget(void)
 {
     for (const struct segment *segment = arena.first; segment; segment = segment->next)
-        mmap(segment->bytes, segment->size, PROT_READ | PROT_WRITE,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+        (void)mmap(segment->bytes, segment->size, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
     arena = (struct arena){0};
 }
 

@@ -34,7 +34,8 @@ def test_a_function_that_turns_slow_late_is_caught(work, functions):
 @pytest.mark.parametrize("case, name, env, estimated", [
     ("by_hand", "by hand", {}, False), ("by_hand", "by hand", {"TAU_THROTTLE": "1"}, True),
     ("by_hand", "by hand", {"TAU_THROTTLE": "1", "TAU_THROTTLE_NUMCALLS": "3000000"}, False),
-    ("turns_slow", "moody", {"TAU_THROTTLE": "0"}, False), ("turns_slow", "moody", {"TAU_THROTTLE_PERCALL": "0"}, False),
+    ("turns_slow", "moody", {"TAU_THROTTLE": "0"}, False),
+    ("turns_slow", "moody", {"TAU_THROTTLE_PERCALL": "0"}, False),
     ("turns_slow", "moody", {"TAU_METRICS": "LOGICAL_CLOCK"}, False)])
 def test_where_economy_mode_applies(work, functions, case, name, env, estimated):
     work.run(functions, case, env=env)

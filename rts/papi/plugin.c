@@ -34,7 +34,8 @@ static void destroy(struct papi_set *set)
 
 static const char *add(struct papi_sets *sets, const char *event, unsigned place)
 {
-    int code, error = PAPI_register_thread(); /* PAPI 7 crashes if a name is looked up before this */
+    int code = PAPI_NULL;
+    int error = PAPI_register_thread(); /* PAPI 7 crashes if a name is looked up before this */
     if (error == PAPI_OK)
         error = PAPI_event_name_to_code(event, &code);
     int component = error == PAPI_OK ? PAPI_get_event_component(code) : error;

@@ -86,7 +86,7 @@ CASE(timers_in_handlers)
 {
     long loops = 0;
     calls("first", 1);
-    signal(SIGALRM, timed_handler);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = timed_handler}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
     for (; handled < 2000; loops++) {
         tarry_start("outer");
