@@ -146,6 +146,7 @@ struct waits *waits_analyse(struct trace *trace, GError **error)
         waits = g_new0(struct waits, 1);
         waits->trace = trace;
         waits->counts = state.counts;
+        waits->flush_time = microseconds(state.flush_time);
         gather_streams(waits, &state);
         gather_nodes(waits, &state);
         gather_waits(waits, &state);

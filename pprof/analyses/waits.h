@@ -58,6 +58,7 @@ struct waits {
     struct replay_counts counts;
     double runtime, ideal_runtime; /* the latter if transfers took no time */
     double critical_time;
+    double flush_time; /* spent writing the trace, by all threads; it counts for the timers that were open */
     /* POP's efficiencies, from the first thread of each rank that calls MPI; NAN if none does. */
     double parallel, load_balance, communication, serialisation, transfer;
 };

@@ -323,6 +323,8 @@ void waits_go_forward(struct waits_state *state)
             cut_at_call(state, tracker);
             if (event->kind >= EVENT_DONE && match->awaited)
                 consider(state, tracker, event, match);
+        } else if (event->kind == EVENT_FLUSH) {
+            state->flush_time += (double)(event->end - event->time);
         }
     }
     for (uint32_t i = 0; i < trace->stream_count; i++)

@@ -55,6 +55,7 @@ struct waits_state {
     struct key_table last_waits; /* for two streams, the end of the last wait between them */
     struct journal journal;
     struct replay_counts counts;
+    double flush_time;
 };
 
 /* The journal holds two sorts of record. An epoch is one word for each node's time in it. A wait is

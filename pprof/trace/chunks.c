@@ -42,7 +42,9 @@ static bool is_plausible(const struct trace_chunk *chunk)
 
 void chunk_index_free(struct chunk_index *index)
 {
-    if (index && index->held)
+    if (index->offsets)
+        g_array_unref(index->offsets);
+    if (index->held)
         g_array_unref(index->held);
     g_free(index);
 }
@@ -75,6 +77,19 @@ static const char *check_file_header(int file, uint64_t size, const struct profi
     return header.process_start == profile->header.start.ticks ? NULL : "is the trace of another process";
 }
 
+static void list(struct chunk_index *index, const struct trace_chunk *chunk, uint64_t offset)
+{
+    if (!index->offsets) {
+        index->offsets = g_array_new(FALSE, FALSE, sizeof offset);
+        index->first_sequence = chunk->sequence;
+        index->first_ticks = chunk->ticks;
+    }
+    if (index->offsets->len < CHUNKS_LISTED)
+        g_array_append_val(index->offsets, offset);
+    index->last_offset = offset;
+    index->last_sequence = chunk->sequence;
+}
+
 /* Past the bytes that the image knows of, a writer may have been cut off: that is no fault. */
 static const char *scan_file(int file, const struct profile *profile, uint64_t written, GPtrArray *indexes)
 {
@@ -93,14 +108,7 @@ static const char *scan_file(int file, const struct profile *profile, uint64_t w
         } else if (offset + sizeof chunk + chunk.size > size) {
             fault = "is cut short";
         } else {
-            struct chunk_index *index = index_of(indexes, chunk.thread);
-            if (!index->first_offset) {
-                index->first_offset = offset;
-                index->first_sequence = chunk.sequence;
-                index->first_ticks = chunk.ticks;
-            }
-            index->last_offset = offset;
-            index->last_sequence = chunk.sequence;
+            list(index_of(indexes, chunk.thread), &chunk, offset);
             offset += sizeof chunk + chunk.size;
         }
     }
@@ -117,7 +125,7 @@ static void hold(GPtrArray *indexes, const struct process *process, const struct
 {
     const struct trace_chunk *chunk = &slot->chunk;
     struct chunk_index *index = index_of(indexes, chunk->thread);
-    if (index->first_offset && chunk->sequence <= index->last_sequence)
+    if (index->offsets && chunk->sequence <= index->last_sequence)
         return;
     struct held_chunk held = {chunk->sequence, chunk->ticks,
                               (uint64_t)((const char *)chunk - (const char *)process->image), NULL};
@@ -163,7 +171,7 @@ static void order_held(struct chunk_index *index)
     unsigned first = index->held->len - 1;
     while (first && held[first - 1].sequence + 1 == held[first].sequence)
         first--;
-    if (!index->first_offset) {
+    if (!index->offsets) {
         index->first_sequence = held[first].sequence;
         index->first_ticks = held[first].ticks;
     } else if (held[first].sequence != index->last_sequence + 1) {
@@ -233,11 +241,11 @@ const struct trace_chunk *chunks_next(struct chunk_reader *reader, struct run *r
                                       struct trace_stream *stream)
 {
     const struct chunk_index *index = stream->chunks;
-    if (!reader->count)
-        reader->next_offset = index->first_offset;
+    if (index->offsets && reader->count < index->offsets->len)
+        reader->next_offset = g_array_index(index->offsets, uint64_t, reader->count);
     uint64_t held_offset, *offset = &reader->next_offset;
     reader->path = stream->process->path;
-    if (!index->first_offset || reader->next_offset > index->last_offset) {
+    if (!index->offsets || reader->next_offset > index->last_offset) {
         if (!index->held || reader->next_held == index->held->len)
             return NULL;
         const struct held_chunk *held = &g_array_index(index->held, struct held_chunk, reader->next_held++);

@@ -14,10 +14,14 @@ struct held_chunk {
     struct trace_chunk *copy; /* if that file cannot be relied on to hold it */
 };
 
-/* Its size does not depend on the trace's length. */
+/* A stream's first chunks are listed, and later ones are found by skipping those of other threads. So
+ * thousands of short threads are read quickly, and memory does not follow the trace's length. */
+enum { CHUNKS_LISTED = 256 };
+
 struct chunk_index {
-    uint32_t thread;                    /* index in the image */
-    uint64_t first_offset, last_offset; /* in the trace file; 0 if it has none of the stream's */
+    uint32_t thread; /* index in the image */
+    GArray *offsets; /* uint64_t, in the trace file; NULL if that has none of the stream's */
+    uint64_t last_offset;
     uint32_t first_sequence, last_sequence;
     uint64_t first_ticks;
     GArray *held; /* struct held_chunk: those that follow the file's, or NULL */

@@ -372,6 +372,7 @@ static void show_figures(const struct view *view)
     output_member(view->out, "ideal_seconds", json_seconds(waits->ideal_runtime));
     output_member(view->out, "waiting_seconds", json_seconds(view->waiting));
     output_member(view->out, "critical_path_seconds", json_seconds(waits->critical_time));
+    output_member(view->out, "flush_seconds", json_seconds(waits->flush_time));
     output_member(view->out, "events", json_object_new_uint64(waits->counts.events));
     output_member(view->out, "messages", json_object_new_uint64(waits->counts.matched));
     output_member(view->out, "untraced_calls", json_object_new_uint64(trace_untraced_calls(view->trace)));
@@ -388,6 +389,10 @@ static void show_gaps(const struct view *view)
         g_ptr_array_add(notes, g_strdup_printf("%s and %s have no partner in the trace.",
                                                text_counted(sends, "send").text,
                                                text_counted(receives, "receive").text));
+    if (view->waiting > 0 && view->waits->flush_time > view->waiting / 20)
+        g_ptr_array_add(
+            notes, g_strdup_printf("Writing the trace took %s, which may have caused some of the waiting.",
+                                   text_time(view->waits->flush_time).text));
     if (is_incomplete)
         output_line(view->out, STYLE_BAD,
                     "These figures are incomplete: some of the run's files are bad or missing.");
