@@ -83,7 +83,7 @@ static struct wait_site sum_site(const struct placed_wait *first, const struct p
         site.time += wait->wait->time;
         site.count += wait->wait->count;
         caused = wait->wait->time + (wait > first && by_cause(wait - 1, wait) == 0 ? caused : 0);
-        if (caused > site.example_time) {
+        if (caused > site.example_time && wait->late_rank != TRACE_NONE) {
             site.example_time = caused;
             site.example = wait;
         }
@@ -108,8 +108,10 @@ struct wait_sites wait_sites_gather(const struct waits *waits, const struct filt
             !(waits_filter_path(waits, filter, wait->path) || waits_filter_path(waits, filter, wait->cause)))
             continue;
         const struct trace_process *process = streams[wait->stream].process;
-        struct placed_wait placed = {wait, waits->paths[wait->path].timer, process->rank,
-                                     streams[wait->late_stream].process->rank, place_of(process, wait->site)};
+        struct placed_wait placed = {
+            wait, waits->paths[wait->path].timer, process->rank,
+            wait->late_stream == TRACE_NONE ? TRACE_NONE : streams[wait->late_stream].process->rank,
+            place_of(process, wait->site)};
         g_array_append_val(result.waits, placed);
     }
     g_array_sort(result.waits, by_site_and_cause);

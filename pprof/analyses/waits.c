@@ -65,15 +65,15 @@ static void gather_nodes(struct waits *waits, const struct waits_state *state)
 static void gather_waits(struct waits *waits, const struct waits_state *state)
 {
     waits->waits = g_new(struct waits_wait, waits->wait_count = state->groups->len);
-    for (size_t i = 0; i < waits->wait_count; i++) {
+    for (size_t i = 0; i < state->groups->len; i++) {
         const struct wait_group *group = state->groups->pdata[i];
         waits->waits[i] = (struct waits_wait){
             .state = group->state,
             .stream = group->node->stream,
             .path = group->node->path->number,
             .site = group->site,
-            .late_stream = group->cause->stream,
-            .cause = group->cause->path ? group->cause->path->number : TRACE_NONE,
+            .late_stream = group->cause ? group->cause->stream : TRACE_NONE,
+            .cause = group->cause && group->cause->path ? group->cause->path->number : TRACE_NONE,
             .count = group->count,
             .time = microseconds((double)group->time),
         };

@@ -28,9 +28,9 @@ struct waits_path {
 struct waits_wait {
     enum wait_state state;
     uint32_t stream, path;
-    uint64_t site; /* the return address in that stream's process, or 0 */
-    uint32_t late_stream;
-    uint32_t cause; /* the path that delayed that stream most; TRACE_NONE if it only waited itself */
+    uint64_t site;        /* the return address in that stream's process, or 0 */
+    uint32_t late_stream; /* TRACE_NONE for the small waits on various streams, in a large job */
+    uint32_t cause;       /* the path that delayed that stream most; TRACE_NONE if it only waited itself */
     uint64_t count;
     double time;
 };

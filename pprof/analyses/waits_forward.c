@@ -1,8 +1,10 @@
 #include "pprof/analyses/waits_state.h"
 
 enum {
-    DEEPEST_PATH = 128,   /* deeper calls hang side by side under the path of this depth */
-    MOST_NODES = 1 << 21, /* further paths hang under the root */
+    DEEPEST_PATH = 128,     /* deeper calls hang side by side under the path of this depth */
+    MOST_NODES = 1 << 21,   /* further paths hang under the root */
+    EXACT_EPOCHS = 1 << 15, /* of all streams, so that their histories stay in the cache */
+    MOST_GROUPS = 1 << 15,  /* from then on only a large wait starts one */
 };
 
 static struct work_path *path_under(struct waits_state *state, const struct work_path *parent, uint32_t timer)
@@ -25,6 +27,8 @@ static struct work_node *new_node(struct waits_state *state, uint32_t stream, st
         .is_mpi = path && state->trace->timers[path->timer].flags & TIMER_MPI,
         .number = state->nodes->len,
         .stream = stream,
+        .key = UINT64_MAX,
+        .follower = node,
         .path = path,
     };
     g_ptr_array_add(state->nodes, node);
@@ -41,6 +45,7 @@ static struct work_node *find_child(struct waits_state *state, const struct trac
     if (state->nodes->len >= MOST_NODES && parent != tracker->stack[0] && parent != tracker->stack[1])
         return find_child(state, tracker, tracker->stack[1], timer);
     struct work_node *node = new_node(state, parent->stream, path_under(state, parent->path, timer));
+    node->key = key_pair(parent->number, timer);
     key_table_fill(&state->children, slot, key, node);
     return node;
 }
@@ -121,8 +126,10 @@ static inline void enter(struct waits_state *state, struct tracker *tracker, con
     if (unlikely(event->depth + 1 == tracker->stack_capacity))
         tracker->stack = g_renew(struct work_node *, tracker->stack, tracker->stack_capacity *= 2);
     struct work_node *parent = tracker->stack[MIN(event->depth, DEEPEST_PATH)];
-    struct work_node *node = find_child(state, tracker, parent, event->timer);
-    tracker->node = tracker->stack[event->depth + 1] = node;
+    struct work_node *node = tracker->entered->follower;
+    if (node->key != key_pair(parent->number, event->timer))
+        node = tracker->entered->follower = find_child(state, tracker, parent, event->timer);
+    tracker->node = tracker->entered = tracker->stack[event->depth + 1] = node;
     if (!node->is_mpi)
         return;
     tracker->is_cut = false;
@@ -195,19 +202,33 @@ static int64_t last_meeting(struct waits_state *state, const struct tracker *tra
     return time;
 }
 
+/* `cause` NULL stands for all that have no group of their own. */
+static struct wait_group *find_group(struct waits_state *state, const struct tracker *tracker,
+                                     const struct work_node *cause, bool may_make)
+{
+    const struct pending_wait *wait = &tracker->wait;
+    struct key key = {key_pair(tracker->node->number, cause ? cause->number : TRACE_NONE),
+                      wait->site * 8 + wait->state};
+    struct key_slot *slot = key_table_slot(&state->group_table, key);
+    if (likely(slot->value) || !may_make)
+        return slot->value;
+    struct wait_group *group = g_new(struct wait_group, 1);
+    *group = (struct wait_group){wait->state, tracker->node, cause, wait->site, 0, 0};
+    g_ptr_array_add(state->groups, group);
+    key_table_fill(&state->group_table, slot, key, group);
+    return group;
+}
+
+/* In a large job any rank may be the last to any other, and those pairs would not fit in memory. */
 static void add_to_group(struct waits_state *state, const struct tracker *tracker,
                          const struct work_node *cause, int64_t time)
 {
-    const struct pending_wait *wait = &tracker->wait;
-    struct key key = {key_pair(tracker->node->number, cause->number), wait->site * 8 + wait->state};
-    struct key_slot *slot = key_table_slot(&state->group_table, key);
-    struct wait_group *group = slot->value;
-    if (unlikely(!group)) {
-        group = g_new(struct wait_group, 1);
-        *group = (struct wait_group){wait->state, tracker->node, cause, wait->site, 0, 0};
-        g_ptr_array_add(state->groups, group);
-        key_table_fill(&state->group_table, slot, key, group);
-    }
+    tracker->node->waiting += time;
+    bool is_large = time > tracker->node->waiting / 8;
+    struct wait_group *group =
+        find_group(state, tracker, cause, is_large || state->groups->len < MOST_GROUPS);
+    if (unlikely(!group))
+        group = find_group(state, tracker, NULL, true);
     group->count++;
     group->time += time;
 }
@@ -306,7 +327,8 @@ void waits_go_forward(struct waits_state *state)
     for (uint32_t i = 0; i < trace->stream_count; i++) {
         struct tracker *tracker = &state->trackers[i];
         tracker->stack = g_new0(struct work_node *, tracker->stack_capacity = 8);
-        tracker->node = tracker->stack[0] = new_node(state, i, NULL);
+        tracker->node = tracker->entered = tracker->stack[0] = new_node(state, i, NULL);
+        tracker->history.exact_epochs = CLAMP(EXACT_EPOCHS / trace->stream_count, 64, 256);
         tracker->note = replay_note(replay, i);
         begin_at(tracker, MAX(start, replay_cursor(replay, i)->event.time));
         if (trace->streams[i].flags & THREAD_TRACK)

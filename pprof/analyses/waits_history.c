@@ -1,7 +1,6 @@
 #include "pprof/analyses/waits_history.h"
 
 enum {
-    MOST_EPOCHS = 256,
     MOST_ENTRIES = 1 << 14,
     LEAST_EPOCHS = 8,
     SUMMARIES_OF_A_LEVEL = 4,
@@ -82,7 +81,7 @@ void history_close_epoch(struct history *history, int64_t start, int64_t end, in
                                   history->epoch_capacity = MAX(2 * history->epoch_count, 2));
     history->epochs[history->epoch_count++] = (struct epoch){start, end, wait, history->open_entry};
     history->closed++;
-    if (history->epoch_count == 2 * MOST_EPOCHS ||
+    if (history->epoch_count == 2 * history->exact_epochs ||
         (history->entry_count > MOST_ENTRIES && history->epoch_count >= 2 * LEAST_EPOCHS))
         summarise_oldest(history);
     history->open_entry = history->entry_count;

@@ -1,6 +1,6 @@
 /* Where a stream's time went, for any span of its past.
  *
- * The last few hundred epochs are kept as they are. Older ones are merged, the more the older, and a
+ * The last epochs are kept as they are. Older ones are merged, the more the older, and a
  * span that begins inside such a summary gets its share of it. So memory hardly grows. */
 #ifndef TARRY_PPROF_ANALYSES_WAITS_HISTORY_H
 #define TARRY_PPROF_ANALYSES_WAITS_HISTORY_H
@@ -23,9 +23,11 @@ struct work_node {
     struct work_node *next_touched;
     bool is_touched, is_mpi;
     uint32_t number, stream;
+    uint64_t key;               /* its parent's number and its timer */
+    struct work_node *follower; /* entered next, the last time */
     struct work_path *path;
     uint32_t place; /* + 1, while a summary is made */
-    int64_t busy;
+    int64_t busy, waiting;
     double short_term, long_term, critical;
 };
 
@@ -40,9 +42,10 @@ struct epoch {
     uint32_t first_entry;
 };
 
-/* Start with all zeroes. */
+/* Start with all zeroes but the first. */
 struct history {
-    uint64_t closed; /* epochs */
+    uint32_t exact_epochs; /* at least 8 */
+    uint64_t closed;       /* epochs */
     struct epoch *epochs;
     struct history_entry *entries;
     uint32_t epoch_count, epoch_capacity, entry_count, entry_capacity;

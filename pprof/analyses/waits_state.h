@@ -23,8 +23,9 @@ struct tracker {
     int64_t now, begin, end;
     int64_t ideal_time;
     bool has_ended, has_finalized;
-    struct work_node *node;   /* of the innermost call */
-    struct work_node **stack; /* stack[0] stands outside the root */
+    struct work_node *node;    /* of the innermost call */
+    struct work_node *entered; /* last */
+    struct work_node **stack;  /* stack[0] stands outside the root */
     uint32_t stack_capacity;
     struct work_node *touched; /* those with time in the open epoch */
     int64_t epoch_start, epoch_wait;

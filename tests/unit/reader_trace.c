@@ -89,7 +89,7 @@ static void history_is_exact_when_recent_and_close_when_old(G_GNUC_UNUSED void *
     static int64_t starts[EPOCHS + 1], work_before[EPOCHS + 1];
     struct work_path path = {0};
     struct work_node node = {.path = &path};
-    struct history history = {0};
+    struct history history = {.exact_epochs = 256};
     g_autoptr(GRand) dice = g_rand_new_with_seed(4);
     for (int e = 0; e < EPOCHS; e++) {
         int work = g_rand_int_range(dice, 1, 100), wait = g_rand_int_range(dice, 0, 100);
