@@ -34,7 +34,7 @@ static struct compressor new_compressor(const struct run *run)
 {
     ZSTD_CCtx *context = ZSTD_createCCtx();
     if (!context)
-        g_error("no memory is left for compression");
+        read_out_of_memory();
     ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, LEVEL);
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
     return (struct compressor){source_of(run), context, g_malloc(ARCHIVE_FRAME_BYTES)};

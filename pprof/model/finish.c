@@ -399,7 +399,7 @@ static void finish_events_and_warnings(struct model *model)
     ALLOCATE(model, model->events, model->event_count = events->len);
     for (uint32_t i = 0; i < events->len; i++)
         model->events[i] =
-            (struct model_event){catalog_key(events->pdata[i]), *(struct profile_moments *)events->pdata[i]};
+            (struct model_event){catalog_key(events->pdata[i]), event_moments(events->pdata[i])};
     g_autoptr(GPtrArray) warnings = sort_table(model, TABLE_WARNINGS, order_names);
     ALLOCATE(model, model->warnings, model->warning_count = warnings->len);
     for (uint32_t i = 0; i < warnings->len; i++) {

@@ -1,13 +1,15 @@
 /* The record of each rank and thread. */
 #include "pprof/model/gather.h"
 
+#include "pprof/read/intern.h"
+
 #include <stdlib.h>
 
 /* Ranks mostly repeat the text of the one before, and interning takes a global lock. */
 static const char *keep(const char *text, const char *likely_text)
 {
     text = text ? text : "";
-    return likely_text && strcmp(text, likely_text) == 0 ? likely_text : g_intern_string(text);
+    return likely_text && strcmp(text, likely_text) == 0 ? likely_text : intern(text);
 }
 
 static uint32_t metadata_number(const struct profile *profile, const char *key)
@@ -48,7 +50,7 @@ static void keep_metadata(struct sums *sums, const struct process *process)
     g_array_set_size(sums->metadata, 0);
     for (uint32_t i = 0; i < process->profile->metadata_count; i++) {
         const struct profile_metadata *own = &process->profile->metadata[i];
-        struct profile_metadata pair = {g_intern_string(own->key), g_intern_string(own->value)};
+        struct profile_metadata pair = {intern(own->key), intern(own->value)};
         g_array_append_val(sums->metadata, pair);
     }
 }

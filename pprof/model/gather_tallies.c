@@ -2,6 +2,7 @@
 #include "pprof/model/gather.h"
 
 #include "format/mpi.h"
+#include "pprof/read/intern.h"
 #include "pprof/read/tau_timers.h"
 
 static struct place_sum *place_at(struct gatherer *gatherer, uint64_t address, enum place_use use)
@@ -9,8 +10,8 @@ static struct place_sum *place_at(struct gatherer *gatherer, uint64_t address, e
     const struct profile_module *found = profile_module_at(gatherer->profile, address);
     struct profile_module *module = &gatherer->modules[found ? found - gatherer->profile->modules : 0];
     if (!module->path)
-        *module = (struct profile_module){.path = g_intern_string(found ? found->path : ""),
-                                          .build_id = g_intern_string(found ? found->build_id : ""),
+        *module = (struct profile_module){.path = intern(found ? found->path : ""),
+                                          .build_id = intern(found ? found->build_id : ""),
                                           .bias = found ? found->bias : 0};
     struct place_key key = {module->path, module->build_id, address - module->bias, use};
     return SUM_OF(gatherer->sums, TABLE_PLACES, key);
@@ -40,7 +41,7 @@ static void add_sample(struct gatherer *gatherer, struct place_sum *place, bool 
 {
     const struct place_key *where = catalog_key(place);
     if (!place->function)
-        place->function = g_intern_string(place_symbol(where).function);
+        place->function = intern(place_symbol(where).function);
     struct function_key key = {place->function, where->module, waiting};
     struct function_sum *function = SUM_OF(gatherer->sums, TABLE_FUNCTIONS, key);
     function->samples += tally->count;
@@ -71,7 +72,7 @@ static void add_tally(struct gatherer *gatherer, const struct profile_thread *th
                    tally);
         record->sampled += (double)tally->amount / 1000;
     } else if (key.kind == TALLY_FILE) {
-        key.text = g_intern_string(profile_text(gatherer->profile, tally->key.subject));
+        key.text = intern(profile_text(gatherer->profile, tally->key.subject));
     } else if (key.kind == TALLY_FOLDED && key.node) {
         key.node->marks |= MARK_FOLDED;
     }
@@ -86,7 +87,7 @@ static void add_stat(struct gatherer *gatherer, const struct profile_stat *stat)
     const struct profile_moments *moments = &stat->moments;
     if (IMAGE_KIND_OF(stat->key) == STAT_EVENT) {
         const char *name = profile_text(gatherer->profile, stat->key.subject);
-        profile_pool_moments(
+        event_add(
             catalog_get(&gatherer->sums->tables[TABLE_EVENTS], name, tau_name_length(name, strlen(name))),
             moments);
     } else if (IMAGE_KIND_OF(stat->key) == STAT_SENT) {

@@ -1,6 +1,7 @@
 /* Timers and the call tree. */
 #include "pprof/model/gather.h"
 
+#include "pprof/read/intern.h"
 #include "pprof/read/tau_timers.h"
 
 static uint32_t marks_of(const struct profile_node *node)
@@ -27,9 +28,9 @@ static struct timer_sum *meet_timer(struct gatherer *gatherer, uint32_t number)
     struct timer_sum *timer = catalog_get(&gatherer->sums->tables[TABLE_TIMERS], name->text,
                                           tau_name_length(name->text, name->length));
     if (unlikely(!timer->group)) {
-        timer->group = g_intern_string(own->group);
-        timer->file = g_intern_string(own->file);
-        timer->backend = g_intern_string(own->backend);
+        timer->group = intern(own->group);
+        timer->file = intern(own->file);
+        timer->backend = intern(own->backend);
         timer->line = own->line;
         timer->first_rank = gatherer->rank.rank;
         timer->is_mpi_setup = model_is_mpi_setup(name->text);

@@ -2,8 +2,7 @@
  * timers, paths and addresses, plus a small record for each rank and thread.
  *
  * Times are in microseconds. A rank is a node number, with all its contexts. The result is the same,
- * bit for bit, however the work was shared out, but for the last digits of events.
- * Strings are never NULL, and are the users' own bytes. */
+ * bit for bit, however the work was shared out. Strings are never NULL, and are the users' own bytes. */
 #ifndef TARRY_PPROF_MODEL_MODEL_H
 #define TARRY_PPROF_MODEL_MODEL_H
 

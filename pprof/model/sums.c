@@ -1,5 +1,7 @@
 #include "pprof/model/sums.h"
 
+#include "pprof/read/intern.h"
+
 static void join_timers(void *sum, const void *other)
 {
     struct timer_sum *into = sum;
@@ -21,9 +23,29 @@ static void join_timers(void *sum, const void *other)
     spread_join(&into->exclusive, &more->exclusive);
 }
 
-static void join_events(void *into, const void *more)
+static void join_events(void *sum, const void *other)
 {
-    profile_pool_moments(into, more);
+    struct event_sum *into = sum;
+    const struct event_sum *more = other;
+    into->min = into->count ? fmin(into->min, more->min) : more->min;
+    into->max = into->count ? fmax(into->max, more->max) : more->max;
+    into->count += more->count;
+    into->values += more->values;
+    into->squares += more->squares;
+}
+
+void event_add(struct event_sum *event, const struct profile_moments *moments)
+{
+    quadruple values = (quadruple)moments->mean * moments->count;
+    join_events(event, &(struct event_sum){moments->count, moments->min, moments->max, values,
+                                           values * moments->mean + moments->scatter});
+}
+
+struct profile_moments event_moments(const struct event_sum *event)
+{
+    quadruple mean = event->values / MAX(event->count, 1);
+    double scatter = event->min == event->max ? 0 : (double)(event->squares - mean * event->values);
+    return (struct profile_moments){event->count, event->min, event->max, (double)mean, fmax(scatter, 0)};
 }
 
 static void join_warnings(void *sum, const void *other)
@@ -91,7 +113,7 @@ static const struct layout {
     enum table referred[MOST_REFERENCES];
 } layouts[TABLE_COUNT] = {
     [TABLE_TIMERS] = {sizeof(struct timer_sum), 3, join_timers, 0, 0, {0}},
-    [TABLE_EVENTS] = {sizeof(struct profile_moments), 0, join_events, 0, 0, {0}},
+    [TABLE_EVENTS] = {sizeof(struct event_sum), 0, join_events, 0, 0, {0}},
     [TABLE_WARNINGS] = {sizeof(struct warning_sum), 0, join_warnings, 0, 0, {0}},
     [TABLE_NODES] = {sizeof(struct node_sum), 0, join_nodes, 0, 2, {TABLE_NODES, TABLE_TIMERS}},
     [TABLE_COUNTERS] = {sizeof(struct counter_sum), 0, join_counters, 1, 2, {TABLE_TIMERS, TABLE_NODES}},
@@ -156,7 +178,7 @@ static void unpack_texts(struct unpacker *from, const char **texts, size_t count
 {
     for (size_t i = 0; i < count; i++) {
         const char *text = unpack_text(from);
-        texts[i] = texts[i] ? g_intern_string(text) : NULL;
+        texts[i] = texts[i] ? intern(text) : NULL;
     }
 }
 
@@ -293,8 +315,8 @@ void sums_absorb(void *state, const GString *packed)
     sums->first_rank = (uint32_t)first_rank;
     g_array_set_size(sums->metadata, 0);
     while (unpack_has_more(&from)) {
-        struct profile_metadata pair = {.key = g_intern_string(unpack_text(&from))};
-        pair.value = g_intern_string(unpack_text(&from));
+        struct profile_metadata pair = {.key = intern(unpack_text(&from))};
+        pair.value = intern(unpack_text(&from));
         g_array_append_val(sums->metadata, pair);
     }
 }

@@ -94,6 +94,22 @@ static inline void timer_add_extremes(struct timer_sum *timer, double shortest, 
     timer->longest = MAX(timer->longest, longest);
 }
 
+/* Events may have any magnitude. With 113 bits, the order of adding does not reach a double's 53. */
+#if __LDBL_MANT_DIG__ >= 113
+typedef long double quadruple;
+#else
+typedef __float128 quadruple;
+#endif
+
+struct event_sum {
+    uint64_t count;
+    double min, max;
+    quadruple values, squares;
+};
+
+void event_add(struct event_sum *event, const struct profile_moments *moments);
+struct profile_moments event_moments(const struct event_sum *event);
+
 struct warning_sum {
     uint32_t ranks, first_rank, latest_rank;
 };

@@ -1,5 +1,7 @@
 #include "pprof/read/catalog.h"
 
+#include "pprof/read/problems.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -46,7 +48,9 @@ void *catalog_search_or_add(struct catalog *catalog, const void *key, size_t len
 {
     struct catalog_entry wanted = probe(key, length), *entry = g_hash_table_lookup(catalog->index, &wanted);
     if (!entry) {
-        entry = g_malloc0(sizeof *entry + catalog->item_size + length + 1);
+        entry = g_try_malloc0(sizeof *entry + catalog->item_size + length + 1);
+        if (!entry) /* GLib would need memory to say so */
+            read_out_of_memory();
         *entry = wanted;
         entry->key = memcpy((char *)(entry + 1) + catalog->item_size, key, length);
         entry->id = catalog->entries->len;

@@ -1,5 +1,6 @@
 #include "pprof/read/head.h"
 
+#include "pprof/read/intern.h"
 #include "pprof/read/sheet.h"
 #include "pprof/read/team.h"
 #include "pprof/read/workers.h"
@@ -139,7 +140,7 @@ static void exchange(struct head *heads, size_t count, size_t first, size_t end)
         unpack_into(&from, head, sizeof *head);
         const char *fault = unpack_text(&from);
         head->file.name = name;
-        head->file.fault = *fault ? g_intern_string(fault) : NULL;
+        head->file.fault = *fault ? intern(fault) : NULL;
     }
 }
 

@@ -68,23 +68,36 @@ static const char *note_part(struct index *index, const struct part *part)
     return NULL;
 }
 
-/* Moves the window's offset past the parts that are whole. */
-static const char *read_window(struct index *index)
+/* TAU ends each rank's part with a NUL. */
+static char *skip_padding(struct span text)
 {
-    char *bytes = index->window.bytes, *taken = bytes;
-    struct span rest = {bytes, bytes + strlen(bytes)};
-    if (!index->begun && !strstr(bytes, "<profile_xml"))
+    enum { MOST_PADDING = 1024 };
+    char *at = text.start;
+    while (at < text.end && at - text.start < MOST_PADDING && (!*at || g_ascii_isspace(*at)))
+        at++;
+    return at;
+}
+
+/* Moves the window's offset past the parts that are whole. Sets whether more than padding is left. */
+static const char *read_window(struct index *index, bool *has_rest)
+{
+    struct span rest = {index->window.bytes, index->window.bytes + index->window.size};
+    if (!index->begun && !strstr(rest.start, "<profile_xml"))
         return index->window.size ? "is not a TAU profile" : "is empty";
     index->begun = true;
     const char *fault = NULL;
     while (index->wanted && !fault) {
+        char *taken = rest.start, *start = skip_padding(rest);
         struct part part = {.file = index->model.file};
-        if (!take_part(&rest, &part))
-            return rest.end < bytes + index->window.size ? "is garbled: it holds binary data" : NULL;
+        bool whole = take_part(&rest, &part);
+        if (memchr(start, '\0', (size_t)(rest.start - start)))
+            return "is garbled: it holds binary data";
+        *has_rest = start < rest.end;
+        if (!whole)
+            break;
         part.file.offset = index->offset;
         part.file.size = (uint64_t)(rest.start - taken);
         index->offset += part.file.size;
-        taken = rest.start;
         fault = note_part(index, &part);
     }
     return fault;
@@ -94,13 +107,12 @@ static const char *read_parts(struct index *index)
 {
     for (uint64_t size = FIRST_WINDOW; size <= LARGEST_WINDOW;) {
         uint64_t before = index->offset;
+        bool has_rest = false;
         const char *fault = file_read_into(index->descriptor, before, size, &index->window);
-        if (fault || (fault = read_window(index)) || !index->wanted)
+        if (fault || (fault = read_window(index, &has_rest)) || !index->wanted)
             return fault;
-        if (index->window.size < size) {
-            const char *rest = index->window.bytes + (index->offset - before);
-            return rest[strspn(rest, " \t\r\n")] ? FAULT_CUT_SHORT : NULL;
-        }
+        if (index->window.size < size)
+            return has_rest ? FAULT_CUT_SHORT : NULL;
         if (index->offset == before)
             size *= 4;
     }

@@ -1,6 +1,8 @@
 /* Parses the parts of tauprofile.xml in place. */
 #include "pprof/read/merged.h"
 
+#include "pprof/read/intern.h"
+
 static const char GARBLED[] = "has a garbled thread";
 
 enum defined { METRICS, TIMERS, EVENTS, DEFINED_SORTS };
@@ -100,7 +102,7 @@ static const char *begin_sheets(struct parser *parser, struct span ids)
         struct sheet *sheet = &parser->sheets[parser->metric_count];
         g_autofree char *heading = g_strconcat(SHEET_METRIC_HEADING, metric->name.text, NULL);
         sheet_reset(sheet);
-        sheet->heading = g_intern_string(heading);
+        sheet->heading = intern(heading);
         sheet->metric = metric->name.text;
     }
     return parser->metric_count ? NULL : GARBLED;

@@ -1,8 +1,10 @@
 #include "pprof/read/names.h"
 
 #include "pprof/read/catalog.h"
+#include "pprof/read/intern.h"
+#include "pprof/read/problems.h"
 
-#include <stdlib.h>
+#include <pthread.h>
 
 enum question { ASK_LINE, ASK_SAMPLE, ASK_TIMER, ASK_REGION };
 
@@ -16,13 +18,13 @@ struct module {
     const char *path, *build_id;
 };
 
-static GMutex lock;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct symbols *symbols;
 static struct catalog modules, answers;
 
 static void begin(void)
 {
-    g_mutex_lock(&lock);
+    pthread_mutex_lock(&lock);
     if (!answers.index) {
         catalog_init(&modules, sizeof(struct module));
         catalog_init(&answers, sizeof(struct symbol));
@@ -34,7 +36,7 @@ static uint32_t module_number(const char *path, const char *build_id)
     g_autofree char *key = g_strconcat(build_id, " ", path, NULL);
     struct module *module = catalog_get(&modules, key, strlen(key));
     if (!module->path)
-        *module = (struct module){g_intern_string(path), g_intern_string(build_id)};
+        *module = (struct module){intern(path), intern(build_id)};
     return catalog_id(module);
 }
 
@@ -46,7 +48,7 @@ static uint32_t number_of(const struct profile_module *module)
 static struct symbol look_up(enum question question, const struct profile_module *module, uint64_t address)
 {
     if (!symbols && !(symbols = tarry_symbols.open()))
-        g_error("no memory is left for symbols");
+        read_out_of_memory();
     if (question == ASK_LINE)
         return tarry_symbols.at(symbols, module, address);
     if (question == ASK_SAMPLE)
@@ -70,7 +72,7 @@ static struct symbol ask(enum question question, const struct profile_module *mo
 {
     begin();
     struct symbol symbol = answer(question, module, number_of(module), address);
-    g_mutex_unlock(&lock);
+    pthread_mutex_unlock(&lock);
     return symbol;
 }
 
@@ -108,7 +110,7 @@ void names_resolve_timers(struct profile *profile)
         timer->line = (uint32_t)symbol.line;
     }
     if (locked)
-        g_mutex_unlock(&lock);
+        pthread_mutex_unlock(&lock);
 }
 
 static const struct module *module_of(const struct key *key)
@@ -147,7 +149,7 @@ void names_pack(GString *packed)
         pack_text(packed, symbol->file);
         pack_number(packed, (uint64_t)symbol->line);
     }
-    g_mutex_unlock(&lock);
+    pthread_mutex_unlock(&lock);
 }
 
 void names_unpack(struct unpacker *from)
@@ -158,10 +160,10 @@ void names_unpack(struct unpacker *from)
         struct key key = {.module = module_number(path, unpack_text(from))};
         key.offset = unpack_number(from);
         key.question = (uint32_t)unpack_number(from);
-        struct symbol symbol = {.function = g_intern_string(unpack_text(from))};
-        symbol.file = g_intern_string(unpack_text(from));
+        struct symbol symbol = {.function = intern(unpack_text(from))};
+        symbol.file = intern(unpack_text(from));
         symbol.line = (int)unpack_number(from);
         *(struct symbol *)catalog_get(&answers, &key, sizeof key) = symbol;
     }
-    g_mutex_unlock(&lock);
+    pthread_mutex_unlock(&lock);
 }

@@ -2,13 +2,15 @@
 
 #include "pprof/output/text.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_PRINTED = 10 };
 
 struct problems {
-    GMutex lock;
+    pthread_mutex_t lock;
     GArray *list;
     GHashTable *texts;
 };
@@ -16,7 +18,7 @@ struct problems {
 struct problems *problems_new(void)
 {
     struct problems *problems = g_new0(struct problems, 1);
-    g_mutex_init(&problems->lock);
+    pthread_mutex_init(&problems->lock, NULL);
     problems->list = g_array_new(false, false, sizeof(struct problem));
     problems->texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return problems;
@@ -24,7 +26,7 @@ struct problems *problems_new(void)
 
 void problems_free(struct problems *problems)
 {
-    g_mutex_clear(&problems->lock);
+    pthread_mutex_destroy(&problems->lock);
     g_array_unref(problems->list);
     g_hash_table_unref(problems->texts);
     g_free(problems);
@@ -42,14 +44,14 @@ void problems_add(struct problems *problems, enum problem_kind kind, const char 
     va_start(arguments, format);
     struct problem problem = {kind, printable_message(format, arguments)};
     va_end(arguments);
-    g_mutex_lock(&problems->lock);
+    pthread_mutex_lock(&problems->lock);
     if (g_hash_table_contains(problems->texts, problem.text)) {
         g_free(problem.text);
     } else {
         g_hash_table_add(problems->texts, problem.text);
         g_array_append_val(problems->list, problem);
     }
-    g_mutex_unlock(&problems->lock);
+    pthread_mutex_unlock(&problems->lock);
 }
 
 static int compare_problems(const void *left, const void *right)
@@ -107,6 +109,28 @@ void problems_unpack(struct problems *problems, struct unpacker *from)
         uint64_t kind = unpack_number(from);
         problems_add(problems, MIN(kind, PROBLEM_OTHER_RUNS), "%s", unpack_text(from));
     }
+}
+
+void read_out_of_memory(void)
+{
+    fputs("tarry: out of memory: this run has more timers, paths or ranks than fit; --rank reads a part of "
+          "it\n",
+          stderr);
+    _exit(2);
+}
+
+static void handle_fatal_error(const char *domain, GLogLevelFlags level, const char *message, void *data)
+{
+    if (strstr(message, "failed to allocate"))
+        read_out_of_memory();
+    g_log_default_handler(domain, level, message, data);
+}
+
+void read_catch_out_of_memory(void)
+{
+    static guint handler;
+    if (!handler)
+        handler = g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, handle_fatal_error, NULL);
 }
 
 bool read_fail(GError **error, const char *format, ...)

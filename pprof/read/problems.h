@@ -38,6 +38,11 @@ void problems_pack(struct problems *problems, GString *packed);
 /* Adds what problems_pack wrote. */
 void problems_unpack(struct problems *problems, struct unpacker *from);
 
+/* Ends the program with a message and status 2. */
+G_GNUC_NORETURN void read_out_of_memory(void);
+/* Makes GLib's failed allocations end the same way, and not in a crash. */
+void read_catch_out_of_memory(void);
+
 /* Sets a READ_ERROR and returns false. */
 bool read_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -324,6 +324,7 @@ static bool open_runs(const char *path, const char *prefix, unsigned number, GPt
 
 static GPtrArray *open_together(const char *path, const char *prefix, unsigned number, GError **error)
 {
+    read_catch_out_of_memory();
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_close);
     return team_agree(open_runs(path, prefix, number, runs, error), error) ? g_steal_pointer(&runs) : NULL;
 }

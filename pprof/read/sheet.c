@@ -19,6 +19,10 @@ void sheet_clear(struct sheet *sheet)
 
 void sheet_reset(struct sheet *sheet)
 {
+    if (!sheet->rows) {
+        sheet->rows = g_new(struct sheet_row, sheet->row_capacity = 1);
+        sheet->events = g_new(struct sheet_event, sheet->event_capacity = 1);
+    }
     sheet->row_count = sheet->event_count = 0;
     sheet->heading = sheet->metric = "";
     sheet->metadata = (struct span){sheet->text.bytes, sheet->text.bytes};
@@ -30,7 +34,7 @@ static const char *grow(void *array, size_t *capacity, size_t item_size)
 {
     if (*capacity >= IMAGE_MAX_TIMERS)
         return TOO_MANY;
-    size_t larger = MAX(2 * *capacity, 16);
+    size_t larger = 2 * *capacity;
     void *items = g_try_realloc_n(*(void **)array, larger, item_size);
     if (!items)
         return FAULT_NO_MEMORY;

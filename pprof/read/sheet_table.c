@@ -1,6 +1,8 @@
 /* Between sheets, which are read, and tables, from which TAU's files are written. */
 #include "pprof/read/sheet.h"
 
+#include "pprof/read/intern.h"
+
 #include <math.h>
 
 static struct profile_string string_of(const char *text)
@@ -36,7 +38,7 @@ const char *sheet_of_thread(struct sheet *sheet, struct profile *profile, const 
     sheet_reset(sheet);
     g_autofree char *heading = g_strconcat(SHEET_METRIC_HEADING, profile->metrics[metric].name, NULL);
     g_strdelimit(heading, TAU_UNFIT_FOR_FOLDERS, '_');
-    sheet->heading = g_intern_string(heading);
+    sheet->heading = intern(heading);
     sheet->metric = profile->metrics[metric].name;
     sheet->thread = thread->number;
     const char *fault = NULL;

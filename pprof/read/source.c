@@ -2,6 +2,7 @@
 
 #include "format/profile.h"
 #include "pprof/read/archive.h"
+#include "pprof/read/intern.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +17,7 @@ const char *fault_printf(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *fault = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return g_intern_string(fault);
+    return intern(fault);
 }
 
 const char *fault_of_errno(int number)

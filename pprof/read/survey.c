@@ -1,6 +1,7 @@
 #include "pprof/read/survey.h"
 
 #include "format/tau_xml.h"
+#include "pprof/read/intern.h"
 #include "pprof/read/merged.h"
 #include "pprof/read/sheet.h"
 #include "pprof/read/team.h"
@@ -42,7 +43,7 @@ static const char *list_folder(const char *path, GString *listing)
             closedir(folder);
     }
     team_broadcast(listing);
-    const char *fault = *listing->str ? g_intern_string(listing->str) : NULL;
+    const char *fault = *listing->str ? intern(listing->str) : NULL;
     g_string_erase(listing, 0, (gssize)strlen(listing->str) + 1);
     return fault;
 }
@@ -206,7 +207,7 @@ static void find_images(struct survey *survey, const GString *listing)
     g_autofree char *own_name = g_path_get_basename(absolute);
     bool of_metric = g_str_has_prefix(own_name, SHEET_FOLDER_PREFIX) && !lists(listing, IMAGE_FOLDER);
     if (of_metric)
-        survey->metric = g_intern_string(own_name + strlen(SHEET_FOLDER_PREFIX));
+        survey->metric = intern(own_name + strlen(SHEET_FOLDER_PREFIX));
     if (strcmp(own_name, IMAGE_FOLDER) == 0) {
         add_images(survey, listing);
         return;

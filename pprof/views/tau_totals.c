@@ -1,5 +1,6 @@
 #include "pprof/views/tau_totals.h"
 
+#include "pprof/read/intern.h"
 #include "pprof/read/tau_timers.h"
 
 #include <math.h>
@@ -53,7 +54,7 @@ static struct tau_timer *timer_of(struct tau_totals *totals, const struct sheet_
     if (unlikely(!*timer)) {
         *timer = find_by_shown_name(&totals->timers, row->name.text, totals->options->keep_locations);
         if (!(*timer)->group) {
-            (*timer)->group = g_intern_string(row->group);
+            (*timer)->group = intern(row->group);
             (*timer)->repeats = tau_row_repeats(row->name.text, row->group);
         }
     }
@@ -145,7 +146,7 @@ static void add_events(struct tau_totals *totals, const struct sheet *sheet)
 void tau_totals_add(struct tau_totals *totals, const struct sheet *sheet)
 {
     if (!totals->sheets++) {
-        totals->heading = g_intern_string(sheet->heading);
+        totals->heading = intern(sheet->heading);
         totals->holds_times = sheet_holds_times(sheet);
         totals->has_squares = sheet->has_squares;
     }
