@@ -1,0 +1,14 @@
+/* Native profiles, without the checksum that would stop every mutation at the door. */
+#include "tests/fuzz/commands.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autofree struct image_header *image = g_memdup2(data, size);
+    if (size >= sizeof *image) {
+        memcpy(image->magic, IMAGE_MAGIC, sizeof image->magic);
+        image->checksum = 0;
+        image->used = MIN(image->used, size / 8 * 8);
+    }
+    use_as_file(image, size);
+    return 0;
+}
