@@ -14,7 +14,8 @@ def command_row(bench: Bench, name: str, floor: float, *arguments: Word) -> None
 
 
 def compare(bench: Bench, mebibytes: int) -> None:
-    (bench.folder / "output").write_bytes(os.urandom(1 << 20) * mebibytes)
+    with open(bench.folder / "output", "wb") as file:
+        file.writelines([os.urandom(1 << 20)] * mebibytes)
     shutil.copy(bench.folder / "output", bench.folder / "reference")
     floor = bench.time("cat", "output", "reference").seconds
     command_row(bench, f"frames --compare, {mebibytes} MiB", floor, "frames", "--compare", "output", "reference",

@@ -70,16 +70,16 @@ static inline bool end_call(uint32_t kind, uint32_t subject, uint64_t end)
     return start;
 }
 
-static void body_ended(const struct open_region *region, uint64_t ticks)
+static void body_ended(void *site, uint64_t ticks)
 {
-    tarry_flow_node *node = (void *)((char *)region->data - offsetof(tarry_flow_node, body));
+    tarry_flow_node *node = (void *)((char *)site - offsetof(tarry_flow_node, body));
     if (end_call(TALLY_FLOW_BODY, node->object.number, ticks))
         vacate(&((struct image_flow_node *)node->object.record)->bodies, ticks);
 }
 
-static void put_ended(const struct open_region *region, uint64_t ticks)
+static void put_ended(void *site, uint64_t ticks)
 {
-    end_call(TALLY_FLOW_PUT, ((const struct put_site *)region->data)->port, ticks);
+    end_call(TALLY_FLOW_PUT, ((const struct put_site *)site)->port, ticks);
 }
 
 /* Named as `tarry graph` names the node. */

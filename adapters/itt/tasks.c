@@ -4,10 +4,10 @@
 #include <dlfcn.h>
 #include <link.h>
 
-static void task_ended(const struct open_region *region, uint64_t ticks)
+static void task_ended(void *known, uint64_t ticks)
 {
     (void)ticks;
-    recent_release(region->data);
+    recent_release(known);
 }
 
 static unsigned owner_of(const void *code)

@@ -5,8 +5,6 @@
 #include "adapters/regions/forward.h"
 #include "profiler/profiler.h"
 
-struct open_region;
-
 struct backend {
     void (*wait)(void *data);
     void *data;
@@ -19,23 +17,22 @@ struct tarry_site {
     const struct backend *backend; /* only under TARRY_DEVICE_SYNC */
     void *forwarded;               /* its name at the ITT collector, or NULL */
     /* Called as a region ends, if its `data` is not NULL. `ticks` is 0 if it was not timed. */
-    void (*ended)(const struct open_region *region, uint64_t ticks);
+    void (*ended)(void *data, uint64_t ticks);
 };
 
 enum region_state {
     REGION_TIMED = 1,
-    REGION_SKIPPED = 2,
-    REGION_SKIPS_NESTED = 4,
-    REGION_CAREFUL = 8,  /* the site's back end, forwarded name and hook apply at its end */
-    REGION_ADOPTED = 16, /* releases a parent at its end */
-    REGION_FOREIGN = 32, /* begun through ITT */
+    REGION_SKIPS_NESTED = 2,
+    REGION_CAREFUL = 4,  /* the site's back end, forwarded name and hook apply at its end */
+    REGION_ADOPTED = 8,  /* releases a parent at its end */
+    REGION_FOREIGN = 16, /* begun through ITT */
 };
 
 struct open_region {
     const struct tarry_site *site;
     tarry_timer *timer;
     uint32_t children;
-    uint32_t state : 8, library_depth : 24;
+    uint16_t state, library_depth;
     void *data; /* only with REGION_CAREFUL */
 };
 

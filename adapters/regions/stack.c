@@ -56,37 +56,41 @@ void region_stack_release(void)
 
 static void count_here(enum image_tally_kind kind)
 {
-    if (profiler_thread())
+    if (likely(profiler_self.thread) || profiler_thread())
         profiler_tally(kind, profiler_current_node(), 0)->count++;
 }
 
-/* Applies the limits to a new region inside `outer`, which is NULL at the top. */
-static struct open_region admit(const struct tarry_site *site, struct open_region *outer)
+/* What the limits say of a new region inside `outer`, which is NULL at the top. */
+struct admission {
+    unsigned state, library_depth;
+};
+
+static inline struct admission admit(const struct tarry_site *site, const tarry_timer *timer,
+                                     struct open_region *outer)
 {
-    struct open_region region = {.site = site, .timer = __atomic_load_n(&site->timer, __ATOMIC_ACQUIRE)};
-    if (outer) {
-        region.state = outer->state & REGION_SKIPS_NESTED;
-        region.library_depth = outer->library_depth;
-    }
-    if (!region.timer || !profiler_may_start(region.timer))
+    struct admission region = {outer ? outer->state & REGION_SKIPS_NESTED : 0,
+                               outer ? outer->library_depth : 0};
+    if (!timer || !profiler_may_start(timer))
         return region;
 
     bool is_left_out = region.state, is_too_deep = false;
     if (unlikely(__atomic_load_n(&region_policy.has_limits, __ATOMIC_RELAXED))) {
         unsigned most_depth = __atomic_load_n(&region_policy.library_depth, __ATOMIC_RELAXED);
         unsigned most_children = __atomic_load_n(&region_policy.children, __ATOMIC_RELAXED);
-        if (site->flags & TARRY_IN_LIBRARY)
-            is_too_deep = ++region.library_depth > most_depth && most_depth;
+        if (site->flags & TARRY_IN_LIBRARY) {
+            is_too_deep = most_depth && region.library_depth >= most_depth;
+            region.library_depth += region.library_depth < UINT16_MAX;
+        }
         if (outer && most_children && outer->children >= most_children)
             is_left_out = true;
         else if (outer)
             outer->children++;
     }
-    if (site->flags & TARRY_FORCE || !(is_left_out || is_too_deep)) {
+    if (likely(!(is_left_out || is_too_deep)) || site->flags & TARRY_FORCE) {
         region.state |= REGION_TIMED | REGION_CAREFUL;
     } else {
         /* Under a library region that is too deep, the application's own still show. */
-        region.state |= REGION_SKIPPED | (is_left_out ? REGION_SKIPS_NESTED : 0);
+        region.state = is_left_out ? REGION_SKIPS_NESTED : 0;
         count_here(TALLY_SKIPPED);
     }
     if (site->flags & TARRY_SKIP_NESTED)
@@ -94,22 +98,41 @@ static struct open_region admit(const struct tarry_site *site, struct open_regio
     return region;
 }
 
+/* The depth is stored first, so that a signal handler's regions go above this one. */
+static inline void push(struct open_region *region, uint32_t depth, const struct tarry_site *site,
+                        tarry_timer *timer, struct admission admission)
+{
+    stack.depth = depth;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    region->site = site;
+    region->timer = timer;
+    region->children = 0;
+    region->state = (uint16_t)admission.state;
+    region->library_depth = (uint16_t)admission.library_depth;
+    region->data = NULL;
+}
+
 struct open_region *region_begin(const struct tarry_site *site, uint64_t *start)
 {
-    if (unlikely(stack.depth + 1 == stack.capacity || !(stack.depth | stack.capacity)))
-        grow();
-    struct open_region admitted = admit(site, region_innermost());
-    struct open_region *region = region_at(++stack.depth);
-    if (!region)
-        return NULL;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    *region = admitted;
-    if (admitted.state & REGION_TIMED) {
-        if (site->forwarded)
-            region_policy.forwarder->begin(site->forwarded);
-        *start = profiler_enter(admitted.timer).start;
+    uint32_t depth = stack.depth + 1;
+    if (unlikely(depth >= stack.capacity)) {
+        if (depth == stack.capacity || depth == 1)
+            grow();
+        if (depth >= stack.capacity) {
+            stack.depth = depth;
+            return NULL;
+        }
     }
-    return region_innermost();
+    struct open_region *region = &stack.regions[depth];
+    tarry_timer *timer = __atomic_load_n(&site->timer, __ATOMIC_ACQUIRE);
+    struct admission admission = admit(site, timer, depth > 1 ? region - 1 : NULL);
+    push(region, depth, site, timer, admission);
+    if (likely(admission.state & REGION_TIMED)) {
+        if (unlikely(site->forwarded))
+            region_policy.forwarder->begin(site->forwarded);
+        *start = profiler_enter(timer).start;
+    }
+    return &stack.regions[depth];
 }
 
 __attribute__((noinline)) static tarry_region begin_carefully(const struct tarry_site *site)
@@ -129,9 +152,7 @@ tarry_region tarry_region_begin(const tarry_site *site)
         return begin_carefully(site);
     tarry_timer *timer = site->timer;
     bool is_timed = profiler_may_start(timer);
-    stack.depth = depth; /* first, so that a signal handler's regions go above this one */
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    regions[depth] = (struct open_region){.site = site, .timer = timer, .state = is_timed ? REGION_TIMED : 0};
+    push(&regions[depth], depth, site, timer, (struct admission){is_timed ? REGION_TIMED : 0, 0});
     if (likely(is_timed))
         profiler_enter(timer);
     return depth;
@@ -154,21 +175,27 @@ static void wait_for_device(const struct backend *backend)
     is_waiting = false;
 }
 
-static void end_innermost(void)
+static inline void end_innermost(void)
 {
-    const struct open_region *innermost = region_innermost();
-    struct open_region region = innermost ? *innermost : (struct open_region){0};
-    bool is_careful = region.state & REGION_CAREFUL;
-    if (is_careful && region.site->backend)
-        wait_for_device(region.site->backend);
+    const struct open_region *region = region_innermost();
+    if (unlikely(!region)) {
+        stack.depth--;
+        return;
+    }
+    const struct tarry_site *site = region->site;
+    tarry_timer *timer = region->timer;
+    void *data = region->data;
+    unsigned state = region->state;
+    if (state & REGION_CAREFUL && unlikely(site->backend))
+        wait_for_device(site->backend);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     stack.depth--;
-    uint64_t ticks = region.state & REGION_TIMED ? profiler_exit(region.timer) : 0;
-    if (is_careful && region.site->forwarded)
+    uint64_t ticks = state & REGION_TIMED ? profiler_exit(timer) : 0;
+    if (state & REGION_CAREFUL && unlikely(site->forwarded))
         region_policy.forwarder->end();
-    if (region.data)
-        region.site->ended(&region, ticks);
-    if (region.state & REGION_ADOPTED)
+    if (data)
+        site->ended(data, ticks);
+    if (unlikely(state & REGION_ADOPTED))
         tarry_parent_release();
 }
 
@@ -180,15 +207,16 @@ __attribute__((noinline)) static void end_down_to(tarry_region region)
 
 static inline void end(tarry_region region)
 {
-    if (unlikely(region != stack.depth || region >= stack.capacity ||
-                 stack.regions[region].state != REGION_TIMED)) {
+    if (unlikely(region != stack.depth || !region_at(region) || stack.regions[region].state > REGION_TIMED)) {
         end_down_to(region);
         return;
     }
     tarry_timer *timer = stack.regions[region].timer;
+    bool is_timed = stack.regions[region].state;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     stack.depth = region - 1;
-    profiler_exit(timer);
+    if (likely(is_timed))
+        profiler_exit(timer);
 }
 
 void tarry_region_end(tarry_region region)
@@ -226,10 +254,9 @@ void tarry_region_next(const tarry_site *site)
 
 void tarry_region_mark(const tarry_site *site)
 {
-    struct open_region marker = admit(site, region_innermost());
-    if (!(marker.state & REGION_TIMED))
+    if (!(admit(site, site->timer, region_innermost()).state & REGION_TIMED))
         return;
-    profiler_mark(marker.timer);
+    profiler_mark(site->timer);
     if (site->forwarded)
         region_policy.forwarder->mark(site->forwarded);
 }
