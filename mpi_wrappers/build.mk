@@ -12,7 +12,8 @@ MPI_OBJECTS := $(call objects,$(wildcard mpi_wrappers/*.c)) $(BUILD)/obj/mpi_wra
 MPI_GENERATOR := $(BUILD)/obj/mpi_wrappers/generator/generate
 LINT_FLAGS += $(MPI_CFLAGS)
 
-$(MPI_OBJECTS): private PART_CFLAGS += $(MPI_CFLAGS) -fno-plt
+# Vector loads of fields that have just been stored one by one would stall.
+$(MPI_OBJECTS): private PART_CFLAGS += $(MPI_CFLAGS) -fno-plt -fno-tree-slp-vectorize
 
 $(MPI_GENERATOR): $(call objects,$(wildcard mpi_wrappers/generator/*.c))
 	$(LINK)

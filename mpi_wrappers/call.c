@@ -1,7 +1,6 @@
 #include "mpi_wrappers/call.h"
 
 #include "mpi_wrappers/sites.h"
-#include "profiler/timing.h"
 
 #include <stdio.h>
 
@@ -10,8 +9,7 @@ static RTS_THREAD_LOCAL struct {
     tarry_timer *timer; /* a copy, which outlives a frame that is left without returning */
 } innermost;
 
-static inline __attribute__((always_inline)) bool enter(struct mpi_call *call, tarry_timer *timer,
-                                                        uintptr_t site)
+HOT_INLINE bool enter(struct mpi_call *call, tarry_timer *timer, uintptr_t site)
 {
     call->timer = innermost.timer = timer;
     innermost.call = call;
@@ -96,13 +94,14 @@ void call_end(struct mpi_call *call)
         innermost.timer = call->outer->timer;
     if (!call_is_measured(call))
         return;
+    uint64_t ticks = profiler_exit(call->timer) - call->start;
     struct image_tally *tally =
         profiler_tally(IMAGE_KIND(TALLY_CALL_SITE, call->detail), call->node, call->site);
     if (unlikely(!tally->count))
         profiler_note_code(call->site);
     tally->amount += call->bytes;
+    tally->ticks += ticks;
     tally->count++;
-    tally->ticks += profiler_exit(call->timer) - call->start;
 }
 
 image_string_id event_name(image_string_id *slot, const char *start, const char *end)

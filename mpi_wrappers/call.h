@@ -5,6 +5,7 @@
 #include "format/mpi.h"
 #include "mpi_wrappers/library.h"
 #include "profiler/tally.h"
+#include "profiler/timing.h"
 #include "profiler/trace.h"
 
 /* Lies in the wrapper's frame. */

@@ -37,26 +37,31 @@ static inline void count_collective(struct mpi_call *call, struct communicator *
                          volume->sent, volume->received, request);
 }
 
-void collective_end(struct mpi_call *call, struct communicator *group, int root, struct volume volume,
+void collective_end(struct mpi_call *call, struct communicator *group, int root, const struct volume *volume,
                     const char *event)
 {
-    count_collective(call, group, root, &volume, event, 0);
+    count_collective(call, group, root, volume, event, 0);
 }
 
 static struct request *open_request(const struct communicator *group, MPI_Request handle, bool is_persistent)
 {
-    struct route route = {.peer = PEER_ANY, .tag = WAIT_ANY, .communicator_id = (uint32_t)group->id};
-    return request_open(&request_records, HANDLE_BITS(handle), REQUEST_COLLECTIVE, route, is_persistent);
+    struct request *request =
+        request_open(&request_records, HANDLE_BITS(handle), REQUEST_COLLECTIVE, is_persistent);
+    if (request)
+        request->route =
+            (struct route){.peer = PEER_ANY, .tag = WAIT_ANY, .communicator_id = (uint32_t)group->id};
+    return request;
 }
 
-void collective_posted(struct mpi_call *call, struct communicator *group, int root, struct volume volume,
-                       const char *event, MPI_Request handle)
+void collective_posted(struct mpi_call *call, struct communicator *group, int root,
+                       const struct volume *volume, const char *event, MPI_Request handle)
 {
-    open_request(group, handle, false);
-    count_collective(call, group, root, &volume, event, HANDLE_BITS(handle));
+    if (handle != mpi_library.finished_send) /* Open MPI gives that to a collective with nothing to do */
+        open_request(group, handle, false);
+    count_collective(call, group, root, volume, event, HANDLE_BITS(handle));
 }
 
-void collective_prepared(struct mpi_call *call, struct communicator *group, struct volume volume,
+void collective_prepared(struct mpi_call *call, struct communicator *group, const struct volume *volume,
                          const char *event, MPI_Request handle)
 {
     struct prepared_collective *collective = rts_allocate(sizeof *collective);
@@ -65,7 +70,7 @@ void collective_prepared(struct mpi_call *call, struct communicator *group, stru
         request_forget(handle);
         return;
     }
-    *collective = (struct prepared_collective){volume, event_of(call, &volume, event)};
+    *collective = (struct prepared_collective){*volume, event_of(call, volume, event)};
     request->collective = collective;
 }
 

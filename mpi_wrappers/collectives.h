@@ -20,11 +20,11 @@ static inline struct communicator *collective_begin(struct mpi_call *call, MPI_C
 }
 
 /* `root` is as the program gave it, or MPI_PROC_NULL. `event` ends the name of TAU's event. */
-void collective_end(struct mpi_call *call, struct communicator *group, int root, struct volume volume,
+void collective_end(struct mpi_call *call, struct communicator *group, int root, const struct volume *volume,
                     const char *event);
-void collective_posted(struct mpi_call *call, struct communicator *group, int root, struct volume volume,
-                       const char *event, MPI_Request handle);
-void collective_prepared(struct mpi_call *call, struct communicator *group, struct volume volume,
+void collective_posted(struct mpi_call *call, struct communicator *group, int root,
+                       const struct volume *volume, const char *event, MPI_Request handle);
+void collective_prepared(struct mpi_call *call, struct communicator *group, const struct volume *volume,
                          const char *event, MPI_Request handle);
 void collective_restarted(struct mpi_call *call, const struct prepared_collective *collective);
 void collective_freed(struct prepared_collective *collective);

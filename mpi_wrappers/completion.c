@@ -15,6 +15,7 @@ struct scratch {
 static RTS_THREAD_LOCAL struct {
     struct scratch *scratch; /* NULL while a call uses it */
     struct image_awaited *awaited;
+    int last_awaited;
 } self;
 
 static size_t scratch_size(size_t capacity)
@@ -72,31 +73,68 @@ static inline bool has_peers(const struct request *request)
     return request && request->is_active && request->kind != REQUEST_FILE;
 }
 
-/* A call that waits for any request blocks only while all are pending: one of them says enough. */
-static void await_requests(const struct completion *completion)
+static inline void list_awaited(struct image_awaited *list, uint32_t index, const struct request *request)
 {
-    struct image_awaited *list = awaited_list();
+    list->requests[index].kind = request->kind;
+    list->requests[index].peer = peer_or_any(request->route.peer);
+    list->requests[index].tag = request->route.tag;
+    list->requests[index].communicator = request->route.communicator_id;
+}
+
+static void await_all(const struct completion *completion, struct image_awaited *list)
+{
     const struct request *named = NULL;
     uint32_t count = 0;
-    for (int i = 0; list && i < completion->count; i++) {
-        const struct request *request =
-            completion->handles[i] == mpi_library.no_request ? NULL : record_of(completion, i);
+    for (int i = 0; i < completion->count; i++) {
+        const struct request *request = completion->records[i];
         if (!has_peers(request))
             continue;
         if (!named || (request->kind == REQUEST_RECEIVE && named->kind != REQUEST_RECEIVE))
             named = request;
         if (count < AWAITED_LISTED)
-            list->requests[count] =
-                (struct image_awaited_request){request->kind, peer_or_any(request->route.peer),
-                                               request->route.tag, request->route.communicator_id};
-        count++;
-        if (!(completion->form & ENDS_ALL) || (count > AWAITED_LISTED && named->kind == REQUEST_RECEIVE))
+            list_awaited(list, count, request);
+        if (++count > AWAITED_LISTED && named->kind == REQUEST_RECEIVE)
             break;
     }
-    if (named) {
-        list->count = count;
+    list->count = count;
+    if (named)
         route_await(&named->route, named->kind);
+}
+
+/* Such a call blocks only while all its requests are pending, so one of them says enough. The search
+ * goes on from the last one, since programs end an array's requests one by one. */
+static void await_any(const struct completion *completion, struct image_awaited *list)
+{
+    int index = self.last_awaited < completion->count ? self.last_awaited : 0;
+    for (int left = completion->count; left > 0;
+         left--, index = index + 1 < completion->count ? index + 1 : 0) {
+        if (completion->handles[index] == mpi_library.no_request)
+            continue;
+        const struct request *request = record_of(completion, index);
+        if (request && request->is_persistent && !request->is_active)
+            continue;
+        self.last_awaited = index;
+        if (has_peers(request)) {
+            list_awaited(list, 0, request);
+            list->count = 1;
+            route_await(&request->route, request->kind);
+        }
+        return;
     }
+}
+
+static inline void await_requests(const struct completion *completion)
+{
+    if (completion->form & ONE_STATUS && completion->form & ENDS_ALL) {
+        if (has_peers(completion->records[0]))
+            route_await(&completion->records[0]->route, completion->records[0]->kind);
+        return;
+    }
+    struct image_awaited *list = awaited_list();
+    if (list && completion->form & ENDS_ALL)
+        await_all(completion, list);
+    else if (list)
+        await_any(completion, list);
 }
 
 /* Returns room for statuses, or NULL if there is no room. */
@@ -140,12 +178,8 @@ MPI_Status *completion_begin(struct mpi_call *call, struct completion *completio
             memcpy(completion->handles, handles, (size_t)count * sizeof *handles);
     }
 
-    if (form & WAITS && call_is_measured(call)) {
-        if (!(form & ONE_STATUS && form & ENDS_ALL))
-            await_requests(completion);
-        else if (has_peers(completion->records[0]))
-            route_await(&completion->records[0]->route, completion->records[0]->kind);
-    }
+    if (form & WAITS && call_is_measured(call))
+        await_requests(completion);
     bool are_ignored = statuses == (form & ONE_STATUS ? MPI_STATUS_IGNORE : MPI_STATUSES_IGNORE);
     return completion->statuses = are_ignored ? room : statuses;
 }
@@ -158,11 +192,14 @@ static bool was_canceled(const MPI_Status *status)
 }
 
 /* `status` is NULL if the request has failed, or was freed. */
-static inline __attribute__((always_inline)) void end_request(struct mpi_call *call, struct request *request,
-                                                              uint64_t handle, const MPI_Status *status)
+HOT_INLINE void end_request(struct mpi_call *call, struct request *request, uint64_t handle,
+                            const MPI_Status *status)
 {
-    if (!request)
+    if (!request) {
+        if (handle == HANDLE_BITS(mpi_library.finished_send) && call_is_measured(call) && call_traces(call))
+            trace_request_done(handle);
         return;
+    }
     if (call_is_measured(call)) {
         bool has_data = status && request->is_active;
         if (has_data && request->kind == REQUEST_FILE) {
@@ -172,7 +209,7 @@ static inline __attribute__((always_inline)) void end_request(struct mpi_call *c
                 trace_request_canceled(handle);
         } else if (has_data && request->kind == REQUEST_RECEIVE) {
             count_received(call, &request->route, status, handle);
-        } else if (call_traces(call)) { /* even if not active: finished sends share a record */
+        } else if (call_traces(call)) { /* even if not active: finished requests may share a record */
             trace_request_done(handle);
         }
     }
@@ -199,8 +236,8 @@ static bool has_errors_in_statuses(const struct completion *completion, int resu
            mpi_library.Error_class(result, &class) == MPI_SUCCESS && class == MPI_ERR_IN_STATUS;
 }
 
-static inline __attribute__((always_inline)) void end_at(struct mpi_call *call, struct completion *completion,
-                                                         int index, const MPI_Status *status, int result)
+HOT_INLINE void end_at(struct mpi_call *call, struct completion *completion, int index,
+                       const MPI_Status *status, int result)
 {
     if (unlikely(result != MPI_SUCCESS)) {
         if (!(completion->form & ONE_STATUS) && status->MPI_ERROR == MPI_ERR_PENDING)
@@ -257,8 +294,10 @@ static void keep_orphan(struct orphan *orphan)
 static bool settle(struct mpi_call *call, MPI_Request handle, bool may_wait)
 {
     struct request *request = request_find(&request_records, HANDLE_BITS(handle));
-    if (!request)
+    if (!request) {
+        end_request(call, NULL, HANDLE_BITS(handle), NULL);
         return true;
+    }
     MPI_Status status;
     int is_complete = 0;
     if (request->is_active && request->kind == REQUEST_RECEIVE &&

@@ -104,7 +104,7 @@ static bool bind_to(const char *path)
     mpi_library.no_comm = MPI_COMM_NULL;
     mpi_library.byte = MPI_BYTE;
     mpi_library.no_type = MPI_DATATYPE_NULL;
-    mpi_library.no_request = MPI_REQUEST_NULL;
+    mpi_library.no_request = mpi_library.finished_send = MPI_REQUEST_NULL;
     mpi_library.no_op = MPI_NO_OP;
     mpi_library.errors_return = MPI_ERRORS_RETURN;
     __atomic_store_n(&is_bound, true, __ATOMIC_RELEASE);

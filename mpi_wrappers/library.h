@@ -15,20 +15,28 @@
 #define SESSION_FUNCTIONS(X)
 #endif
 
+#if MPI_VERSION >= 4
+#define ENVELOPE_FUNCTION(X) X(Type_get_envelope_c)
+#else
+#define ENVELOPE_FUNCTION(X) X(Type_get_envelope)
+#endif
+
 // clang-format off
 #define USED_FUNCTIONS(X) \
     X(Initialized) X(Error_class) X(Query_thread) X(Get_library_version) X(Get_processor_name) \
     X(Comm_rank) X(Comm_size) X(Comm_remote_size) X(Comm_test_inter) X(Comm_group) X(Comm_remote_group) \
     X(Group_rank) X(Group_size) X(Group_translate_ranks) X(Group_free) \
     X(Topo_test) X(Cartdim_get) X(Cart_shift) X(Graph_neighbors_count) X(Dist_graph_neighbors_count) \
-    X(Type_size_x) X(Get_elements_x) X(Test_cancelled) X(Request_get_status) \
-    X(Comm_split) X(Comm_set_errhandler) X(Comm_free) X(Send) X(Recv) SESSION_FUNCTIONS(X)
+    X(Type_size_x) X(Get_count) X(Get_elements_x) X(Test_cancelled) X(Request_get_status) \
+    X(Comm_split) X(Comm_set_errhandler) X(Comm_free) X(Send) X(Recv) X(Isend) X(Wait) SESSION_FUNCTIONS(X) \
+    ENVELOPE_FUNCTION(X)
 // clang-format on
 
 struct mpi_library {
     MPI_Comm world, no_comm;
     MPI_Datatype byte, no_type;
     MPI_Request no_request;
+    MPI_Request finished_send; /* shared by sends that finish at once; no_request if there is none */
     MPI_Op no_op;
     MPI_Errhandler errors_return;
     bool is_active; /* initialised and not yet finalised: only then may it be asked anything */

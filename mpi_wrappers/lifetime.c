@@ -45,6 +45,18 @@ static void deactivate_if_last(void)
     profiler_mpi_finalized();
 }
 
+/* Sends to MPI_PROC_NULL finish at once, and move nothing. */
+static void find_finished_send(void)
+{
+    MPI_Request handles[2] = {mpi_library.no_request, mpi_library.no_request};
+    for (int i = 0; i < 2; i++)
+        mpi_library.Isend(NULL, 0, mpi_library.byte, MPI_PROC_NULL, 0, mpi_library.world, &handles[i]);
+    if (handles[0] == handles[1])
+        mpi_library.finished_send = handles[0];
+    for (int i = 0; i < 2; i++)
+        mpi_library.Wait(&handles[i], MPI_STATUS_IGNORE);
+}
+
 void lifetime_initialized(void)
 {
     int is_initialized = 0, level = MPI_THREAD_MULTIPLE;
@@ -54,6 +66,7 @@ void lifetime_initialized(void)
     has_world = true;
     mpi_library.Query_thread(&level);
     mpi_library.has_threads |= level == MPI_THREAD_MULTIPLE;
+    find_finished_send();
     MPI_Group world;
     mpi_library.Comm_group(mpi_library.world, &world);
     activate(world);

@@ -4,11 +4,12 @@ enum { FIRST_SLOTS = 64, SLOTS_PER_KEY = 3 };
 
 static void put(struct map_table *table, uint64_t key, uintptr_t value)
 {
-    uint64_t found;
-    struct map_slot *slot = map_table_slot(table, key, &found);
-    __atomic_store_n(&slot->value, value, __ATOMIC_RELEASE);
-    __atomic_store_n(&slot->key, key, __ATOMIC_RELEASE);
-    table->count += !found;
+    uint32_t index = map_first_index(key) & table->mask;
+    while (table->slots[index].key && table->slots[index].key != key)
+        index = (index + 1) & table->mask;
+    table->count += !table->slots[index].key;
+    __atomic_store_n(&table->slots[index].value, value, __ATOMIC_RELEASE);
+    __atomic_store_n(&table->slots[index].key, key, __ATOMIC_RELEASE);
 }
 
 /* The old table stays: another thread may be reading it. */

@@ -23,28 +23,27 @@ struct map {
     struct map_table *table;
 };
 
-/* The key's slot, or the free one where it would go. */
-static inline struct map_slot *map_table_slot(struct map_table *table, uint64_t key, uint64_t *found)
+/* Where the search for a key begins; it goes on through the slots that follow. */
+static inline uint32_t map_first_index(uint64_t key)
 {
-    /* Handles lie at equal distances, which one multiplication may map to a few slots. */
+    /* Handles lie at equal distances, which the low half of the product may map to a few slots. */
     __uint128_t product = (__uint128_t)key * 0x9e3779b97f4a7c15U;
-    for (uint32_t index = (uint32_t)(product >> 64) ^ (uint32_t)(product >> 32);; index++) {
-        struct map_slot *slot = &table->slots[index & table->mask];
-        *found = __atomic_load_n(&slot->key, __ATOMIC_ACQUIRE);
-        if (likely(*found == key) || !*found)
-            return slot;
-    }
+    return (uint32_t)(product >> 64) ^ (uint32_t)((uint64_t)product >> 32);
 }
 
 /* 0 for a key that was never set. */
 static inline uintptr_t map_get(const struct map *map, uint64_t key)
 {
-    struct map_table *table = __atomic_load_n(&map->table, __ATOMIC_ACQUIRE);
-    if (unlikely(!table))
-        return 0;
-    uint64_t found;
-    struct map_slot *slot = map_table_slot(table, key, &found);
-    return likely(found) ? __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE) : 0;
+    const struct map_table *table = __atomic_load_n(&map->table, __ATOMIC_ACQUIRE);
+    for (uint32_t index = map_first_index(key); likely(table); index++) {
+        const struct map_slot *slot = &table->slots[index & table->mask];
+        uint64_t found = __atomic_load_n(&slot->key, __ATOMIC_ACQUIRE);
+        if (unlikely(!found))
+            break;
+        if (likely(found == key))
+            return __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE);
+    }
+    return 0;
 }
 
 /* False if memory ran out or the key is 0. */

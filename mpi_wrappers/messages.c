@@ -2,8 +2,7 @@
 
 #include "mpi_wrappers/collectives.h"
 
-static inline void count_sent(struct mpi_call *call, const struct route *route, uint64_t bytes,
-                              uint64_t request)
+HOT_INLINE void count_sent(struct mpi_call *call, const struct route *route, uint64_t bytes, uint64_t request)
 {
     call_add_transfer(call, TRAFFIC_SENT, bytes);
     profiler_stat_add(profiler_stat(STAT_SENT, call->node, (uint64_t)route->peer), (double)(int64_t)bytes);
@@ -11,12 +10,11 @@ static inline void count_sent(struct mpi_call *call, const struct route *route, 
         trace_send(route_message(route, bytes, request));
 }
 
-struct route send_begin(struct mpi_call *call, int peer, int tag, MPI_Comm comm)
+void send_begin(struct mpi_call *call, struct route *route, int peer, int tag, MPI_Comm comm)
 {
-    struct route route = route_in(communicator_of(comm), peer, tag);
-    if (call_is_measured(call) && route.peer != PEER_NONE)
-        route_await(&route, WAIT_SEND);
-    return route;
+    route_to(route, communicator_of(comm), peer, tag);
+    if (call_is_measured(call) && route->peer != PEER_NONE)
+        route_await(route, WAIT_SEND);
 }
 
 void send_end(struct mpi_call *call, const struct route *route, MPI_Count count, MPI_Datatype type)
@@ -25,26 +23,32 @@ void send_end(struct mpi_call *call, const struct route *route, MPI_Count count,
         count_sent(call, route, bytes_of(count, type), 0);
 }
 
-/* Sends that have already finished may all share one handle, and so one record. */
 void send_posted(struct mpi_call *call, MPI_Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
                  MPI_Request handle)
 {
-    struct route route = route_in(communicator_of(comm), peer, tag);
+    struct communicator *communicator = communicator_of(comm);
+    struct route route;
+    route_to(&route, communicator, peer, tag);
     if (route.peer == PEER_NONE) {
         request_forget(handle);
         return;
     }
-    request_open(&request_records, HANDLE_BITS(handle), REQUEST_SEND, route, false);
+    if (handle != mpi_library.finished_send) {
+        struct request *request = request_open(&request_records, HANDLE_BITS(handle), REQUEST_SEND, false);
+        if (request)
+            route_to(&request->route, communicator, peer, tag);
+    }
     if (call_is_measured(call))
         count_sent(call, &route, bytes_of(count, type), HANDLE_BITS(handle));
 }
 
 void send_prepared(MPI_Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request handle)
 {
-    struct request *request = request_open(&request_records, HANDLE_BITS(handle), REQUEST_SEND,
-                                           route_in(communicator_of(comm), peer, tag), true);
-    if (request)
+    struct request *request = request_open(&request_records, HANDLE_BITS(handle), REQUEST_SEND, true);
+    if (request) {
+        route_to(&request->route, communicator_of(comm), peer, tag);
         request->bytes = bytes_of(count, type);
+    }
 }
 
 static inline MPI_Status *await_message(struct mpi_call *call, struct receive *receive, MPI_Status *status)
@@ -57,7 +61,7 @@ static inline MPI_Status *await_message(struct mpi_call *call, struct receive *r
 MPI_Status *receive_begin(struct mpi_call *call, struct receive *receive, int peer, int tag, MPI_Comm comm,
                           MPI_Status *status)
 {
-    receive->route = route_from(comm, peer, tag);
+    route_from(&receive->route, communicator_of(comm), peer, tag);
     return await_message(call, receive, status);
 }
 
@@ -80,8 +84,10 @@ void probe_end(struct mpi_call *call, struct receive *receive, int result, const
 {
     if (result == MPI_SUCCESS && (!flag || *flag)) {
         struct route route = route_taken(&receive->route, receive->status);
-        if (message)
-            request_open(&matched_messages, HANDLE_BITS(*message), REQUEST_RECEIVE, route, false);
+        struct request *matched =
+            message ? request_open(&matched_messages, HANDLE_BITS(*message), REQUEST_RECEIVE, false) : NULL;
+        if (matched)
+            matched->route = route;
         if (!flag && call_is_measured(call) && route.peer != PEER_NONE && call_traces(call))
             trace_probe(route_message(&route, 0, 0));
     }
@@ -94,30 +100,44 @@ struct route matched_route(const MPI_Message *message)
     return matched ? matched->route : (struct route){.peer = PEER_NONE};
 }
 
-static inline void post_receive(struct mpi_call *call, struct route route, MPI_Request handle)
+/* NULL for a receive from MPI_PROC_NULL, which may share its handle with others. */
+static inline struct request *open_receive(MPI_Request handle, bool has_source)
 {
-    if (route.peer == PEER_NONE) {
-        request_forget(handle);
-        return;
-    }
+    if (has_source)
+        return request_open(&request_records, HANDLE_BITS(handle), REQUEST_RECEIVE, false);
+    request_forget(handle);
+    return NULL;
+}
+
+static inline void trace_posting(struct mpi_call *call, const struct request *request, uint64_t handle)
+{
     if (call_is_measured(call) && call_traces(call))
-        trace_receive_start(route_message(&route, 0, HANDLE_BITS(handle)));
-    request_open(&request_records, HANDLE_BITS(handle), REQUEST_RECEIVE, route, false);
+        trace_receive_start(route_message(&request->route, 0, handle));
 }
 
 void receive_posted(struct mpi_call *call, int peer, int tag, MPI_Comm comm, MPI_Request handle)
 {
-    post_receive(call, route_from(comm, peer, tag), handle);
+    struct request *request = open_receive(handle, peer != MPI_PROC_NULL);
+    if (request) {
+        route_from(&request->route, communicator_of(comm), peer, tag);
+        trace_posting(call, request, HANDLE_BITS(handle));
+    }
 }
 
 void matched_receive_posted(struct mpi_call *call, const struct route *route, MPI_Request handle)
 {
-    post_receive(call, *route, handle);
+    struct request *request = open_receive(handle, route->peer != PEER_NONE);
+    if (request) {
+        request->route = *route;
+        trace_posting(call, request, HANDLE_BITS(handle));
+    }
 }
 
 void receive_prepared(int peer, int tag, MPI_Comm comm, MPI_Request handle)
 {
-    request_open(&request_records, HANDLE_BITS(handle), REQUEST_RECEIVE, route_from(comm, peer, tag), true);
+    struct request *request = request_open(&request_records, HANDLE_BITS(handle), REQUEST_RECEIVE, true);
+    if (request)
+        route_from(&request->route, communicator_of(comm), peer, tag);
 }
 
 void persistent_started(struct mpi_call *call, int count, const MPI_Request *handles)
@@ -130,9 +150,9 @@ void persistent_started(struct mpi_call *call, int count, const MPI_Request *han
         request->is_active = true;
         if (request->kind == REQUEST_COLLECTIVE)
             collective_restarted(call, request->collective);
-        else if (call_is_measured(call) && request->kind == REQUEST_SEND)
+        else if (request->kind == REQUEST_RECEIVE)
+            trace_posting(call, request, handle);
+        else if (call_is_measured(call))
             count_sent(call, &request->route, request->bytes, handle);
-        else if (call_is_measured(call) && call_traces(call))
-            trace_receive_start(route_message(&request->route, 0, handle));
     }
 }

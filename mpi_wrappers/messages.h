@@ -5,7 +5,7 @@
 #include "mpi_wrappers/requests.h"
 #include "mpi_wrappers/sizes.h"
 
-struct route send_begin(struct mpi_call *call, int peer, int tag, MPI_Comm comm);
+void send_begin(struct mpi_call *call, struct route *route, int peer, int tag, MPI_Comm comm);
 void send_end(struct mpi_call *call, const struct route *route, MPI_Count count, MPI_Datatype type);
 void send_posted(struct mpi_call *call, MPI_Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
                  MPI_Request handle);
@@ -35,19 +35,20 @@ void matched_receive_posted(struct mpi_call *call, const struct route *route, MP
 void persistent_started(struct mpi_call *call, int count, const MPI_Request *handles);
 
 /* For a measured call. `request` is 0 in a blocking receive. */
-static inline void count_received(struct mpi_call *call, const struct route *asked, const MPI_Status *status,
-                                  uint64_t request)
+HOT_INLINE void count_received(struct mpi_call *call, const struct route *asked, const MPI_Status *status,
+                               uint64_t request)
 {
-    struct route route = route_taken(asked, status);
-    if (unlikely(route.peer < 0))
+    int32_t source = route_source(asked, status);
+    if (unlikely(source < 0))
         return;
     uint64_t bytes = bytes_in(status);
     call_add_transfer(call, TRAFFIC_RECEIVED, bytes);
-    profiler_stat_add(
-        profiler_stat(IMAGE_KIND(STAT_RECEIVED, request != 0), call->node, (uint64_t)route.peer),
-        (double)(int64_t)bytes);
-    if (call_traces(call))
+    profiler_stat_add(profiler_stat(IMAGE_KIND(STAT_RECEIVED, request != 0), call->node, (uint64_t)source),
+                      (double)(int64_t)bytes);
+    if (call_traces(call)) {
+        struct route route = route_taken(asked, status);
         trace_receive(route_message(&route, bytes, request));
+    }
 }
 
 #endif

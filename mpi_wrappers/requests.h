@@ -46,21 +46,19 @@ static inline void request_clear(struct request *request)
     route_release(&request->route);
 }
 
-/* Takes over the route. NULL if memory ran out. */
+/* The caller fills in the route. NULL if memory ran out. */
 static inline struct request *request_open(struct map *table, uint64_t handle, enum request_kind kind,
-                                           struct route route, bool is_persistent)
+                                           bool is_persistent)
 {
     struct request *request = request_find(table, handle);
-    if (unlikely(!request || __atomic_load_n(&request->is_claimed, __ATOMIC_ACQUIRE)) &&
-        !(request = request_make(table, handle, request))) {
-        route_release(&route);
-        return NULL;
+    if (unlikely(!request || __atomic_load_n(&request->is_claimed, __ATOMIC_ACQUIRE)))
+        request = request_make(table, handle, request);
+    if (likely(request)) {
+        route_release(&request->route);
+        request->kind = kind;
+        request->is_active = !is_persistent;
+        request->is_persistent = is_persistent;
     }
-    route_release(&request->route);
-    request->route = route;
-    request->kind = kind;
-    request->is_active = !is_persistent;
-    request->is_persistent = is_persistent;
     return request;
 }
 

@@ -11,25 +11,25 @@ struct route {
     struct communicator *held; /* if the source's world rank can only be found later */
 };
 
-static inline struct route route_in(struct communicator *communicator, int peer, int tag)
+/* Routes are filled in place: a copy of fields that have just been stored would stall. */
+static inline void route_to(struct route *route, struct communicator *communicator, int peer, int tag)
 {
-    return (struct route){.peer = communicator_world_rank(communicator, peer),
-                          .tag = tag,
-                          .communicator_id = (uint32_t)communicator->id,
-                          .communicator_number = communicator->number};
+    route->peer = communicator_world_rank(communicator, peer);
+    route->tag = tag;
+    route->communicator_id = (uint32_t)communicator->id;
+    route->communicator_number = communicator->number;
+    route->held = NULL;
 }
 
 /* route_release ends it. */
-static inline struct route route_from(MPI_Comm comm, int peer, int tag)
+static inline void route_from(struct route *route, struct communicator *communicator, int peer, int tag)
 {
-    struct communicator *communicator = communicator_of(comm);
-    struct route route = route_in(communicator, peer, tag == MPI_ANY_TAG ? WAIT_ANY : tag);
+    route_to(route, communicator, peer, tag == MPI_ANY_TAG ? WAIT_ANY : tag);
     if (peer == MPI_ANY_SOURCE && communicator->size) {
-        route.peer = PEER_ANY;
+        route->peer = PEER_ANY;
         if (!communicator->is_like_world)
-            communicator_hold(route.held = communicator);
+            communicator_hold(route->held = communicator);
     }
-    return route;
 }
 
 static inline void route_release(struct route *route)
@@ -39,19 +39,23 @@ static inline void route_release(struct route *route)
     route->held = NULL;
 }
 
+/* The world rank from which a message has come. */
+static inline int32_t route_source(const struct route *asked, const MPI_Status *status)
+{
+    if (asked->peer != PEER_ANY)
+        return asked->peer;
+    if (asked->held)
+        return communicator_world_rank(asked->held, status->MPI_SOURCE);
+    return status->MPI_SOURCE < 0 ? PEER_NONE : status->MPI_SOURCE;
+}
+
 /* The route that a message has taken. */
 static inline struct route route_taken(const struct route *asked, const MPI_Status *status)
 {
-    struct route route = *asked;
-    if (route.peer == PEER_ANY && status->MPI_SOURCE < 0)
-        route.peer = PEER_NONE;
-    else if (route.peer == PEER_ANY)
-        route.peer =
-            route.held ? communicator_world_rank(route.held, status->MPI_SOURCE) : status->MPI_SOURCE;
-    if (route.tag == WAIT_ANY)
-        route.tag = status->MPI_TAG;
-    route.held = NULL;
-    return route;
+    return (struct route){.peer = route_source(asked, status),
+                          .tag = asked->tag == WAIT_ANY ? status->MPI_TAG : asked->tag,
+                          .communicator_id = asked->communicator_id,
+                          .communicator_number = asked->communicator_number};
 }
 
 static inline int32_t peer_or_any(int32_t peer)

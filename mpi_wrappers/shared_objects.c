@@ -33,8 +33,7 @@ void file_accessed(struct mpi_call *call, enum image_file_action action, const M
 
 void file_access_posted(struct mpi_call *call, enum image_file_action action, MPI_Request handle)
 {
-    struct request *request = request_open(&request_records, HANDLE_BITS(handle), REQUEST_FILE,
-                                           (struct route){.peer = PEER_NONE}, false);
+    struct request *request = request_open(&request_records, HANDLE_BITS(handle), REQUEST_FILE, false);
     if (request) {
         request->file_action = action;
         request->start = call->start;

@@ -3,22 +3,30 @@
 #define TARRY_MPI_WRAPPERS_SIZES_H
 
 #include "mpi_wrappers/library.h"
+#include "mpi_wrappers/map.h"
+
+/* Handle -> the size of a predefined type, or SIZE_OF_DERIVED: those are freed and their handles reused. */
+extern struct map type_sizes;
+#define SIZE_OF_DERIVED UINTPTR_MAX
+
+uint64_t type_size_from_mpi(MPI_Datatype type, bool is_new);
+uint64_t large_bytes_in(const MPI_Status *status);
 
 static inline uint64_t bytes_of(MPI_Count count, MPI_Datatype type)
 {
-    MPI_Count size;
-    if (count <= 0 || type == mpi_library.no_type || !mpi_library.is_active ||
-        mpi_library.Type_size_x(type, &size) != MPI_SUCCESS || size < 0)
+    if (count <= 0)
         return 0;
-    return (uint64_t)count * (uint64_t)size;
+    uintptr_t size = map_get(&type_sizes, HANDLE_BITS(type));
+    return (uint64_t)count *
+           (likely(size && size != SIZE_OF_DERIVED) ? size : type_size_from_mpi(type, !size));
 }
 
 static inline uint64_t bytes_in(const MPI_Status *status)
 {
-    MPI_Count bytes;
-    if (!mpi_library.is_active || mpi_library.Get_elements_x(status, mpi_library.byte, &bytes) != MPI_SUCCESS)
-        return 0;
-    return bytes > 0 ? (uint64_t)bytes : 0;
+    int bytes = 0;
+    if (likely(mpi_library.is_active))
+        mpi_library.Get_count(status, mpi_library.byte, &bytes);
+    return likely(bytes >= 0) ? (uint64_t)bytes : large_bytes_in(status);
 }
 
 #endif
