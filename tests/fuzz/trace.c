@@ -1,0 +1,95 @@
+/* A run's trace, through the analysis of waits and the exports. The input is the files of up to four
+ * processes, one after another; each begins with its magic. Checksums are made right. */
+#include "pprof/analyses/waits.h"
+#include "pprof/export/export.h"
+#include "pprof/export/tau_trace.h"
+#include "pprof/views/waits.h"
+
+#include <glib/gstdio.h>
+#include <stdlib.h>
+
+enum { MOST_PROCESSES = 4 };
+
+static char *folder, *native_folder;
+
+static char *path_of(int process, const char *suffix)
+{
+    return g_strdup_printf("%s/%d%s", native_folder, process, suffix);
+}
+
+static void remove_files(void)
+{
+    for (int i = 0; i < 2 * MOST_PROCESSES; i++) {
+        g_autofree char *path = path_of(i / 2, i % 2 ? TRACE_SUFFIX : IMAGE_SUFFIX);
+        g_unlink(path);
+    }
+}
+
+static void remove_folders(void)
+{
+    remove_files();
+    g_rmdir(native_folder);
+    g_rmdir(folder);
+}
+
+static void mend_image(char *bytes, size_t size)
+{
+    struct image_header *header = (struct image_header *)bytes;
+    if (size >= sizeof *header) {
+        header->checksum = 0;
+        header->used = MIN(header->used, size / 8 * 8);
+    }
+}
+
+static void mend_chunks(char *bytes, size_t size)
+{
+    struct trace_chunk head;
+    for (size_t at = sizeof(struct trace_file_header); at + sizeof head <= size;
+         at += sizeof head + head.size) {
+        memcpy(&head, bytes + at, sizeof head);
+        head.size = MIN(head.size, size - at - sizeof head);
+        g_autofree struct trace_chunk *chunk = g_memdup2(bytes + at, sizeof head + head.size);
+        *chunk = head;
+        head.checksum = trace_chunk_checksum(chunk);
+        memcpy(bytes + at, &head, sizeof head);
+    }
+}
+
+static void write_files(const char *data, const char *end)
+{
+    for (int i = 0; i < 2 * MOST_PROCESSES && data < end; i++) {
+        const char *next = memmem(data + 1, (size_t)(end - data - 1), i % 2 ? IMAGE_MAGIC : TRACE_MAGIC, 8);
+        size_t size = (size_t)((next ? next : end) - data);
+        g_autofree char *bytes = g_memdup2(data, size),
+                        *path = path_of(i / 2, i % 2 ? TRACE_SUFFIX : IMAGE_SUFFIX);
+        (i % 2 ? mend_chunks : mend_image)(bytes, size);
+        if (!g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+            abort();
+        data += size;
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (!folder) {
+        folder = g_dir_make_tmp("tarry-fuzz-XXXXXX", NULL);
+        g_mkdir(native_folder = g_build_filename(folder, IMAGE_FOLDER, NULL), 0700);
+        atexit(remove_folders);
+    }
+    remove_files();
+    write_files((const char *)data, (const char *)data + size);
+    struct run *run = run_open(folder, RUN_NEWEST, NULL);
+    struct trace *trace = run ? trace_open(run, NULL, NULL) : NULL;
+    if (trace) {
+        struct waits *waits = waits_analyse(trace, NULL);
+        struct output out = output_open(stdout, size % 2 ? OUTPUT_TEXT : OUTPUT_JSON);
+        view_waits(&out, waits, NULL, &(struct order){.limit = -1});
+        waits_free(waits);
+        export_csv(&(struct export_job){.run = run, .file = stdout}, NULL);
+        export_perfetto(&(struct export_job){.run = run, .file = stdout}, NULL);
+        export_tau_trace_merged(run, "/dev/null", "/dev/null", NULL);
+    }
+    trace_close(trace);
+    run_close(run);
+    return 0;
+}
