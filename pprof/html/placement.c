@@ -1,7 +1,7 @@
 /* Which ranks may run on which cores. Hosts that are laid out alike are drawn once. */
 #include "pprof/html/page.h"
 
-enum { MOST_LAYOUTS = 8, MOST_RANKS_OF_HOST = 256, MOST_TABLE_ROWS = 2000 };
+enum { MOST_LAYOUTS = 8, MOST_RANKS_OF_HOST = 1024, MOST_TABLE_ROWS = 2000 };
 
 struct layout {
     GPtrArray *ranks; /* of its first host */

@@ -21,11 +21,11 @@ function svgElement(tag, attributes, ...children) {
     return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/* `link` is its name in the navigation bar, if it is to have one. */
-function addSection({id, title, link, caption, half}) {
+/* `link` is its name in the navigation bar, if it is to have one. `aside` puts it beside the findings. */
+function addSection({id, title, link, caption, half, aside}) {
     const heading = element("div", {class: "heading"}, element("h2", {}, title), element("p", {}, caption));
     const section = element("section", {id, class: half ? "half" : "", "aria-label": title}, heading);
-    document.querySelector("main").append(section);
+    document.querySelector(aside ? "aside" : "main").append(section);
     if (link)
         document.querySelector("nav").append(element("a", {href: "#" + id}, link));
     return {section, heading};

@@ -109,8 +109,8 @@ class FlameGraph {
     }
 }
 
-function showFlameGraph({rows, omitted, flat}, half) {
-    const {section, heading} = addSection({id: "flame", title: "Flame graph", link: "Flame graph", half,
+function showFlameGraph({rows, omitted, flat}) {
+    const {section, heading} = addSection({id: "flame", title: "Flame graph", link: "Flame graph",
         caption: "mean time of a rank; click to zoom"});
     const graph = new FlameGraph(rows);
     heading.append(element("span", {class: "buttons"}, button("Reset", () => graph.zoom(graph.root))));

@@ -1,5 +1,6 @@
 /* Pipelines: each frame's way through the stages. */
-/* global Lanes, addSection, note, names, palettes, theme, sortableTable, formatSeconds, formatCount, plural */
+/* global Lanes, addSection, note, names, palettes, theme, sortableTable, formatSeconds, formatCount,
+   plural */
 /* exported showPipelines */
 
 const MOST_LANES = 16;
@@ -15,7 +16,8 @@ function stageTracks({table, events}) {
         if (!row && rows.length < MOST_LANES)
             rows.push(row = []);
         (row || rows[frame % MOST_LANES]).push({start: start * 1e-9, end: (start + length) * 1e-9, density: 1,
-            name: colours[frame % colours.length], label: String(frame), device: names.list[device], rank, open});
+            name: colours[frame % colours.length], label: String(frame), device: names.list[device], rank,
+            open});
     }
     return tracks;
 }

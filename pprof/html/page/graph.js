@@ -1,5 +1,6 @@
 /* Flow graphs, drawn in layers from left to right. */
-/* global element, svgElement, addSection, note, sortableTable, highest, formatSeconds, formatPercent, plural */
+/* global element, svgElement, addSection, note, sortableTable, highest, formatSeconds, formatPercent,
+   plural */
 /* exported showGraphs */
 
 const NODE = {width: 148, height: 44, gapX: 44, gapY: 20, margin: 24};
@@ -75,8 +76,8 @@ function drawNode({x, y, row, isBottleneck}) {
 }
 
 function drawGraph({name, table, drawn, edges, hasBottleneck}, id) {
-    const byRow = new Map(drawn.map(index =>
-        [index, {row: table.rows[index], isBottleneck: hasBottleneck && index === 0, previous: [], next: []}]));
+    const byRow = new Map(drawn.map(index => [index,
+        {row: table.rows[index], isBottleneck: hasBottleneck && index === 0, previous: [], next: []}]));
     const links = edges.map(([from, to, removed]) => ({from: byRow.get(from), to: byRow.get(to), removed}))
         .filter(({from, to}) => from && to);
     for (const {from, to} of links) {
@@ -89,11 +90,11 @@ function drawGraph({name, table, drawn, edges, hasBottleneck}, id) {
     const {width, height} = assignPlaces(withBends);
     const head = svgElement("marker", {id, markerWidth: 7, markerHeight: 6, refX: 7, refY: 3, orient: "auto"},
         svgElement("path", {d: "M0 0L7 3L0 6z"}));
-    return svgElement("svg", {class: "graph", viewBox: `0 0 ${Math.max(width, 1)} ${height}`, role: "img",
-        style: `max-width: ${width}px; min-width: ${width * 0.7}px`, "aria-label": "Flow graph " + name}, head,
-    links.map(link => svgElement("path",
-        {d: edgePath(link), class: link.removed ? "removed" : "", "marker-end": `url(#${id})`})),
-    nodes.map(drawNode));
+    const arrows = links.map(link => svgElement("path",
+        {d: edgePath(link), class: link.removed ? "removed" : "", "marker-end": `url(#${id})`}));
+    const canvas = {class: "graph", viewBox: `0 0 ${Math.max(width, 1)} ${height}`, role: "img",
+        style: `max-width: ${width}px; min-width: ${width * 0.7}px`, "aria-label": "Flow graph " + name};
+    return svgElement("svg", canvas, head, arrows, nodes.map(drawNode));
 }
 
 function showGraph(graph, index) {
@@ -102,7 +103,8 @@ function showGraph(graph, index) {
     const {section} = addSection({id: "graph-" + index, title: "Flow graph: " + name,
         link: index === 0 && "Flow graph",
         caption: formatSeconds(span) + verdict + (bottleneckWaits ? ", which waits for outside work" : "")});
-    section.append(element("div", {class: "scroller drawing", tabindex: 0}, drawGraph(graph, "head-" + index)),
+    const drawing = drawGraph(graph, "head-" + index);
+    section.append(element("div", {class: "scroller drawing", tabindex: 0}, drawing),
         note(edges.some(edge => edge[2]) && "Dashed edges were removed.",
             edges.length < edgeCount && "Some edges are left out; tarry graph --dot draws all."),
         sortableTable(table));

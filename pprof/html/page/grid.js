@@ -79,7 +79,8 @@ class Grid extends Chart {
                         this.box(x, y, width, height, this.colours.well);
                     continue;
                 }
-                const rgb = ramp(scale.level(value)), light = 0.3 * rgb[0] + 0.6 * rgb[1] + 0.1 * rgb[2] > 140;
+                const rgb = ramp(scale.level(value));
+                const light = 0.3 * rgb[0] + 0.6 * rgb[1] + 0.1 * rgb[2] > 140;
                 this.box(x, y, width, height, cssColour(rgb));
                 if (width > 58 && height > 15)
                     this.text(scale.format(value), x + width / 2, y + height / 2 + 1,

@@ -7,7 +7,8 @@
 function blendRow(pixels, slices, from, perSecond) {
     const width = pixels.length / 4, layer = new Float32Array(pixels.length);
     for (const {start, end, name, density} of slices) {
-        const left = Math.max((start - from) * perSecond, 0), right = Math.min((end - from) * perSecond, width);
+        const left = Math.max((start - from) * perSecond, 0);
+        const right = Math.min((end - from) * perSecond, width);
         const rgb = name.found ? name.rgb : [205, 210, 217];
         for (let x = Math.floor(left); x < right; x++) {
             const cover = (Math.min(right, x + 1) - Math.max(left, x)) * density;
@@ -44,7 +45,7 @@ class Lanes extends Chart {
         Object.assign(this, {tracks, describeSlice, stacked: true, top: 22, strip: 0});
         const rows = tracks.flatMap(track => track.rows).filter(row => row.length);
         this.start = rows.reduce((least, row) => Math.min(least, row[0].start), Infinity);
-        this.end = Math.max(highest(rows.map(row => highest(row.map(slice => slice.end)))), this.start + 1e-9);
+        this.end = highest([this.start + 1e-9, ...rows.map(row => highest(row.map(slice => slice.end)))]);
         this.range = element("span", {class: "note range"});
         this.controls = element("span", {class: "buttons"}, button("+", () => this.zoom(0.5), "Zoom in"),
             button("−", () => this.zoom(2), "Zoom out"), button("Reset", () => this.reset()));
@@ -124,7 +125,8 @@ class Lanes extends Chart {
     }
 
     sliceAt(x, y) {
-        const strip = x >= this.left && this.strips.find(each => y >= each.y && y < each.y + this.stripHeight);
+        const strip = x >= this.left &&
+            this.strips.find(({y: top}) => y >= top && y < top + this.stripHeight);
         const time = this.timeAt(x);
         for (const row of strip ? strip.rows.slice().reverse() : []) {
             const slice = row.find(({start, end}) => start <= time && time <= end);
@@ -160,8 +162,10 @@ class Lanes extends Chart {
     paint() {
         const {step, ticks} = niceTicks(this.from, this.from + this.span, this.width / 130);
         for (const tick of ticks) {
-            this.box(this.xOf(tick), 2, 1, this.height, this.colours.line);
-            this.text(formatSeconds(tick, step), this.xOf(tick) + 4, 9, {room: this.width - this.xOf(tick) - 4});
+            const x = this.xOf(tick), label = formatSeconds(tick, step);
+            this.box(x, 2, 1, this.height, this.colours.line);
+            if (x + 4 + this.textWidth(label) < this.width)
+                this.text(label, x + 4, 9);
         }
         let labelled = -Infinity;
         for (const {label, y} of this.tracks) {
@@ -193,8 +197,8 @@ class Lanes extends Chart {
         visible.forEach((rows, index) => {
             const pixels = new Float32Array(4 * width);
             rows.forEach(row => blendRow(pixels, row, this.from, width / this.span));
-            for (let at = 0; at < pixels.length; at++)
-                image.data[4 * width * index + at] = at % 4 === 3 ? pixels[at] * 255 : pixels[at] / pixels[at | 3];
+            image.data.set(pixels.map((part, at) => at % 4 === 3 ? part * 255 : part / pixels[at | 3]),
+                4 * width * index);
         });
         const sheet = element("canvas", {width, height: this.strips.length});
         sheet.getContext("2d").putImageData(image, 0, 0);
@@ -214,7 +218,8 @@ class Lanes extends Chart {
             if (right - left < 8)
                 continue;
             this.box(left, y, 1, this.stripHeight, this.colours.card);
-            if (right - left > 36 && !deeper.some(call => call.start < slice.end && call.end > slice.start))
+            const readable = right - left > (slice.label ? 7 * slice.label.length + 7 : 36);
+            if (readable && !deeper.some(call => call.start < slice.end && call.end > slice.start))
                 this.text(slice.label || slice.name.short, left + 4, y + this.stripHeight / 2,
                     {colour: this.colours["on-timer"], room: right - left - 6});
         }

@@ -9,7 +9,7 @@ class StackedBars extends Chart {
             ArrowLeft: () => this.move(-1),
             ArrowRight: () => this.move(1),
         });
-        Object.assign(this, {bins, layers, totals, left: 58, top: 8, bottom: 188, column: 0});
+        Object.assign(this, {bins, layers, totals, left: 58, top: 8, bottom: 168, column: 0});
     }
 
     measure() {
@@ -49,12 +49,12 @@ class StackedBars extends Chart {
             this.text(rank, this.left + (column + 0.5) * this.step, this.bottom + 13,
                 {align: this.step > 10 ? "center" : "left"}));
         if (this.hasKeys)
-            this.outline(this.left + this.column * this.step, this.top, this.step - 1, this.bottom - this.top);
+            this.outline(this.left + this.column * this.step, 1, this.step - 1, this.bottom);
     }
 }
 
 function showBalance({bins, rows, total: {mean: totals}}) {
-    const {section} = addSection({id: "balance", title: "Time by rank", link: "Ranks", half: true,
+    const {section} = addSection({id: "balance", title: "Time by rank", link: "Ranks", aside: true,
         caption: "exclusive time, with MPI on top"});
     const layers = rows.filter(row => !row.sampled).sort((a, b) => b.overall - a.overall).slice(0, 7)
         .map(row => ({name: names.list[row.name], mean: row.mean}));
@@ -86,8 +86,9 @@ class HeatMap extends Grid {
     }
 
     paintRowLabels() {
-        this.rows.forEach((row, index) => this.text(rowLabel(row), this.left - 8,
-            this.corner(0, index + 0.5)[1], {align: "right", colour: this.colours.text, room: this.left - 10}));
+        const style = {align: "right", colour: this.colours.text, room: this.left - 10};
+        this.rows.forEach((row, index) =>
+            this.text(rowLabel(row), this.left - 8, this.corner(0, index + 0.5)[1], style));
     }
 
     /* A column of several ranks shows the highest, so that one slow rank among thousands is seen. */

@@ -21,18 +21,21 @@ function showFindings({list, verdict, warnings, notes}) {
     const lines = (style, texts) => texts.length > 0 &&
         element("ul", {class: style}, texts.map(text => element("li", {}, withCode(text))));
     const findings = list.map(([seconds, sentence, advice]) => element("li", {},
-        element("span", {class: seconds ? "saving" : "saving unknown"}, seconds ? formatSeconds(seconds) : "note"),
+        seconds ? element("span", {class: "saving"}, formatSeconds(seconds)) :
+            element("span", {class: "saving unknown"}, "note"),
         element("span", {}, withCode(sentence), " ", element("span", {class: "advice"}, withCode(advice)))));
     section.append(element("div", {}, lines("warnings", warnings),
         verdict && element("p", {class: "healthy"}, verdict), element("ol", {class: "findings"}, findings),
         lines("notes", notes)));
+    section.after(element("aside", {}));
 }
 
 function showEfficiencies(list) {
-    const {section} = addSection({id: "efficiency", title: "Efficiency", caption: "POP metrics"});
+    const {section} = addSection({id: "efficiency", title: "Efficiency", caption: "POP", aside: true});
+    const gauges = section.appendChild(element("div", {class: "gauges"}));
     for (const [name, value, meaning] of list) {
         const grade = value >= 0.8 ? "good" : value >= 0.6 ? "fair" : "bad";
-        section.append(element("div", {class: "gauge", title: meaning},
+        gauges.append(element("div", {class: "gauge", title: meaning},
             element("span", {}, name), element("b", {class: grade}, formatPercent(value)),
             element("div", {class: "track " + grade},
                 element("div", {style: `width: ${100 * clamp(value, 0, 1)}%`}))));

@@ -35,6 +35,9 @@ function sortableTable({columns, rows, sorted, omitted}, pageSize = 15) {
     const headers = columns.map(([title, kind], index) => element("th",
         {scope: "col", class: isText(kind) ? "text" : ""}, button(title, () => sortBy(index))));
 
+    const hasCells = columns.map((_, index) => rows.some(row => row[index] !== null && row[index] !== ""));
+    const inUse = cells => cells.filter((_, index) => hasCells[index]);
+
     function sortBy(index) {
         const kind = columns[index][1];
         descending = index === sorted ? !descending : !isText(kind);
@@ -45,8 +48,8 @@ function sortableTable({columns, rows, sorted, omitted}, pageSize = 15) {
 
     function renderRow(row) {
         const mark = row[columns.length] ? "~" : "";
-        return element("tr", {}, columns.map(([, kind], index) =>
-            row[index] === null ? element("td", {}) : cellKinds[kind](row[index], mark)));
+        return element("tr", {}, inUse(columns.map(([, kind], index) =>
+            row[index] === null ? element("td", {}) : cellKinds[kind](row[index], mark))));
     }
 
     function render() {
@@ -58,7 +61,8 @@ function sortableTable({columns, rows, sorted, omitted}, pageSize = 15) {
         body.replaceChildren(...visible.map(renderRow));
         more.hidden = visible.length === found.length;
         status.textContent = [
-            visible.length < rows.length && `${formatCount(visible.length)} of ${formatCount(rows.length)} rows.`,
+            visible.length < rows.length &&
+                `${formatCount(visible.length)} of ${formatCount(rows.length)} rows.`,
             omitted && `${formatCount(omitted)} smaller ones are not in this page.`,
             visible.some(row => row[columns.length]) && "~ marks estimated times; calls are exact.",
         ].filter(Boolean).join(" ");
@@ -68,6 +72,6 @@ function sortableTable({columns, rows, sorted, omitted}, pageSize = 15) {
     render();
     if (searchable)
         names.listeners.push(render);
-    const table = element("table", {}, element("thead", {}, element("tr", {}, headers)), body);
+    const table = element("table", {}, element("thead", {}, element("tr", {}, inUse(headers))), body);
     return element("div", {}, element("div", {class: "scroller"}, table), footer);
 }

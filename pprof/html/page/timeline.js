@@ -2,7 +2,7 @@
 /* global Lanes, addSection, choice, note, names, formatSeconds, formatBytes, formatCount */
 /* exported showTimeline */
 
-const MOST_ARROWS = 250;
+const MOST_ARROWS = 200;
 
 /* See row_data in timeline.c. */
 function unpackRow(numbers, unit) {
@@ -44,15 +44,17 @@ class Timeline extends Lanes {
         this.arrows = inView.filter(({index}) => index * 0.6180339887 % 1 < share).map(message => ({message,
             x1: this.xOf(message.sent), y1: this.yOf(message.from, message.sent),
             x2: this.xOf(message.received), y2: this.yOf(message.to, message.received)}));
-        this.pen.strokeStyle = this.pen.fillStyle = this.colours.text;
-        this.pen.globalAlpha = share < 1 ? 0.3 : 0.8;
-        this.arrows.forEach(arrow => this.paintArrow(arrow, share === 1));
+        /* A pale edge keeps them visible on a dark page, and the dark core on pale timers. */
+        const strokes = share < 1 ? [["#14202e40", 0.6]] : [["#ffffff99", 2.6], ["#14202e", 1]];
+        for (const [colour, width] of strokes) {
+            Object.assign(this.pen, {strokeStyle: colour, fillStyle: colour, lineWidth: width});
+            this.arrows.forEach(arrow => this.paintArrow(arrow, share === 1));
+        }
         this.messageNote.textContent = share < 1 ? "Only some messages are drawn; zoom in for more." : "";
     }
 
     paintArrow({x1, y1, x2, y2}, withHead) {
         const angle = Math.atan2(y2 - y1, x2 - x1), {pen} = this;
-        pen.lineWidth = withHead ? 1 : 0.6;
         pen.beginPath();
         pen.moveTo(x1, y1);
         pen.lineTo(x2, y2);
@@ -61,7 +63,9 @@ class Timeline extends Lanes {
             pen.beginPath();
             pen.moveTo(x2, y2);
             for (const side of [-0.4, 0.4])
-                pen.lineTo(x2 - 7 * Math.cos(angle + side), y2 - 7 * Math.sin(angle + side));
+                pen.lineTo(x2 - 6 * Math.cos(angle + side), y2 - 6 * Math.sin(angle + side));
+            pen.closePath();
+            pen.stroke();
             pen.fill();
         }
     }
@@ -71,7 +75,8 @@ class Timeline extends Lanes {
             Math.hypot(x - x2, y - y2) - Math.hypot(x2 - x1, y2 - y1) < 0.15) || {};
         if (!message)
             return super.describe(x, y);
-        return [`${message.from.label} → ${message.to.label}`, `${formatBytes(message.bytes)}, tag ${message.tag}`,
+        return [`${message.from.label} → ${message.to.label}`,
+            `${formatBytes(message.bytes)}, tag ${message.tag}`,
             `${formatSeconds(message.received - message.sent)} from send to receive`];
     }
 }
@@ -93,7 +98,8 @@ function mainTimers(tracks) {
             }
         });
     }
-    return Array.from(times).sort((a, b) => b[1] - a[1]).slice(0, 10).map(([name]) => name);
+    const largest = Array.from(times).sort((a, b) => b[1] - a[1]).slice(0, 10);
+    return largest.filter(([, time]) => time >= largest[0][1] / 200).map(([name]) => name);
 }
 
 function showTimeline(data) {
@@ -110,11 +116,12 @@ function showTimeline(data) {
         timeline.draw();
     };
     timeline.stacked = tracks.length <= 2;
-    heading.append(timeline.range, choice(["Innermost", "Stacks"], Number(timeline.stacked), setting("stacked")));
+    heading.append(timeline.range,
+        choice(["Innermost", "Stacks"], Number(timeline.stacked), setting("stacked")));
     if (messages.length)
         heading.append(choice(["No messages", "Messages"], 1, setting("showsMessages")));
     heading.append(timeline.controls);
-    section.append(timeline.canvas, names.legend(mainTimers(tracks)), timeline.messageNote, note(...data.notes,
-        messages.length < data.messageCount &&
+    section.append(timeline.canvas, names.legend(mainTimers(tracks)), timeline.messageNote,
+        note(...data.notes, messages.length < data.messageCount &&
             `The page has ${formatCount(messages.length)} of ${formatCount(data.messageCount)} messages.`));
 }
