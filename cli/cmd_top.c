@@ -37,7 +37,7 @@ static bool look(struct watch *watch, GError **error)
     const struct live *newest = g_queue_peek_head(&watch->looks);
     if (newest && newest->start_ns != live->start_ns)
         g_queue_clear_full(&watch->looks, (GDestroyNotify)live_free);
-    else if (newest && newest->wall >= live->wall) /* no heartbeat since */
+    else if (newest && newest->wall >= live->wall) /* no new snapshot since */
         live_free(g_queue_pop_head(&watch->looks));
     g_queue_push_head(&watch->looks, live);
     if (watch->looks.length > LOOKS_KEPT)
@@ -52,7 +52,7 @@ static bool print_once(struct watch *watch, GError **error)
     if (!look(watch, error))
         return false;
     if (watch->interval && ((struct live *)g_queue_peek_head(&watch->looks))->alive) {
-        g_usleep(watch->interval + watch->interval / 10); /* a little over, to span a heartbeat */
+        g_usleep(watch->interval);
         if (!look(watch, error))
             return false;
     }

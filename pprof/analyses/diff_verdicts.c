@@ -60,7 +60,8 @@ static bool outweighs_sampling(const struct diff_row *row)
 static bool is_plain_change(const struct diff *diff, const struct diff_row *row, enum diff_kind kind)
 {
     const struct diff_figures *old = &row->sides[DIFF_OLD], *new = &row->sides[DIFF_NEW];
-    bool apart = new->min > old->max || new->max < old->min;
+    double gap = MAX(new->min - old->max, old->min - new->max);
+    bool apart = gap > MAX(old->max - old->min, new->max - new->min);
     if (!apart || row->mpi_setup || fabs(row->difference) < least_time(diff))
         return false;
     if (kind == DIFF_FUNCTION)

@@ -19,6 +19,27 @@ static const char *interned_name(const struct profile_timer *timer)
     return g_intern_string(g_strchomp(name));
 }
 
+static double silence_of(const struct profile *profile)
+{
+    return MAX((double)g_get_real_time() - (double)profile->end.realtime_ns / 1e3, 0);
+}
+
+/* A mapped file is up to date: the calls that it has open are open now, not just at the last heartbeat.
+ * Counting them up to now puts all ranks on one moment. */
+static void count_up_to_now(struct profile *profile)
+{
+    double lag = silence_of(profile);
+    profile->duration += lag;
+    for (struct profile_thread *thread = profile->threads; thread < profile->threads + profile->thread_count;
+         thread++) {
+        if (!thread->stack_depth)
+            continue;
+        thread->end += lag;
+        thread->stack[thread->stack_depth - 1].elapsed += lag;
+        thread->nodes[thread->stack[thread->stack_depth - 1].node].totals.exclusive += lag;
+    }
+}
+
 static void read_awaited(struct live_thread *thread, const struct image_awaited *awaited)
 {
     thread->wait_count = MIN(awaited->count, AWAITED_LISTED);
@@ -146,7 +167,7 @@ static struct live_rank read_rank(const struct process *process)
         .status = header->status,
         .uses_mpi = header->identity.mpi_init_ns != 0,
         .finalized = header->identity.flags & IMAGE_MPI_FINALIZED,
-        .silence = MAX((double)g_get_real_time() - (double)profile->end.realtime_ns / 1e3, 0),
+        .silence = silence_of(profile),
         .threads = g_array_new(FALSE, FALSE, sizeof(struct live_thread)),
         .communicators = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
     };
@@ -198,6 +219,8 @@ static void visit(void *state, const struct process *process)
 {
     const struct reading *reading = state;
     struct live *live = reading->live;
+    if (!process->profile->header.checksum && process_is_alive(process->profile))
+        count_up_to_now(process->profile);
     struct live_rank rank = read_rank(process);
     const char *command = profile_metadata_value(process->profile, METADATA_COMMAND);
     if (command && (!*live->command || (rank.uses_mpi && live->ranks->len == 1 && process->context)))

@@ -62,7 +62,7 @@ struct live {
 
 /* Reads the files as they are now, on one core: the others are the job's. */
 struct live *live_read(struct run *run, const struct filter *filter, GError **error);
-/* Sets the recent figures from an earlier look. One at another run, or with no beat between, is ignored. */
+/* Sets the recent figures from an earlier look. One at another run, or at the same moment, is ignored. */
 void live_compare(struct live *live, const struct live *earlier);
 void live_free(struct live *live);
 

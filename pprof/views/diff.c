@@ -1,10 +1,11 @@
 #include "pprof/views/diff.h"
 
+#include "pprof/output/call_path.h"
 #include "pprof/output/table.h"
 
 #include <math.h>
 
-enum { USUAL_ROWS = 15 };
+enum { USUAL_ROWS = 15, FIGURES_WIDTH = 64 };
 
 static const char *const side_names[] = {[DIFF_OLD] = "old", [DIFF_NEW] = "new"};
 
@@ -87,21 +88,15 @@ static void show_whole_run(struct output *out, const struct diff_row *run)
     output_member(out, "run", object);
 }
 
-static void append_path(GString *text, const struct diff_row *row, bool brief)
-{
-    if (row->parent) {
-        append_path(text, row->parent, brief);
-        g_string_append(text, " => ");
-    }
-    g_autofree char *shortened = brief ? text_brief_name(row->name) : NULL;
-    g_string_append(text, brief ? shortened : row->name);
-}
-
 static char *row_name(const struct output *out, const struct diff_row *row)
 {
-    GString *text = g_string_new(NULL);
-    append_path(text, row, row->timer && out->format == OUTPUT_TEXT && !out->full_names);
-    return g_string_free(text, FALSE);
+    if (!row->timer)
+        return g_strdup(row->name);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (; row; row = row->parent)
+        g_ptr_array_insert(names, 0, (char *)row->name);
+    return call_path_text(out, (const char *const *)names->pdata, names->len,
+                          MAX(out->width - FIGURES_WIDTH, 30));
 }
 
 /* Half the range of the side that varies more. */
@@ -171,8 +166,10 @@ static size_t show_rows(struct output *out, const struct diff *diff, const struc
         {"noise", "noise", COLUMN_SHARE, COLUMN_SPARSE | COLUMN_OPTIONAL},
         {"p", NULL, COLUMN_NUMBER, 0},
         {"corrected_p", "p", COLUMN_NUMBER, COLUMN_SPARSE | COLUMN_OPTIONAL},
-        {sampled ? "old_samples" : "old_calls", sampled ? NULL : "old calls", COLUMN_COUNT, COLUMN_OPTIONAL},
-        {sampled ? "new_samples" : "new_calls", sampled ? NULL : "new calls", COLUMN_COUNT, COLUMN_OPTIONAL},
+        {sampled ? "old_samples" : "old_calls", kind == DIFF_TIMER ? "old calls" : NULL, COLUMN_COUNT,
+         COLUMN_OPTIONAL},
+        {sampled ? "new_samples" : "new_calls", kind == DIFF_TIMER ? "new calls" : NULL, COLUMN_COUNT,
+         COLUMN_OPTIONAL},
         {"estimated", NULL, COLUMN_FLAG, 0},
     };
     g_autofree struct sortable *rows = g_new(struct sortable, diff->rows[kind]->len);

@@ -1,6 +1,7 @@
 #include "pprof/views/hang.h"
 
 #include "pprof/analyses/endings.h"
+#include "pprof/output/call_path.h"
 #include "pprof/output/table.h"
 
 #include <string.h>
@@ -17,12 +18,6 @@ static const struct live_rank *rank_in(const struct live *live, const GArray *ra
     return live_find_rank(live, g_array_index(ranks, uint32_t, index));
 }
 
-static void append_call(GString *text, const char *name, bool brief)
-{
-    g_autofree char *shortened = brief ? text_brief_name(name) : NULL;
-    g_string_append(text, brief ? shortened : name);
-}
-
 static void append_site(GString *text, const struct live_thread *thread)
 {
     if (thread->line)
@@ -31,11 +26,9 @@ static void append_site(GString *text, const struct live_thread *thread)
 
 char *live_stack_text(const struct output *out, const struct live_thread *thread)
 {
-    GString *text = g_string_new(NULL);
-    for (uint32_t i = 0; i < thread->depth; i++) {
-        g_string_append(text, i ? " => " : "");
-        append_call(text, thread->stack[i], out->format == OUTPUT_TEXT && !out->full_names);
-    }
+    int room = out->width - (thread->line ? 65 : 45); /* beside the other columns, and the call site */
+    g_autofree char *path = call_path_text(out, thread->stack, thread->depth, MAX(room, 32));
+    GString *text = g_string_new(path);
     if (out->format == OUTPUT_TEXT) {
         g_string_append(text, thread->depth ? "" : "(no timer)");
         append_site(text, thread);
@@ -96,8 +89,8 @@ static char *cycle_sentence(const struct live *live, const struct hang *hang)
         const struct live_thread *thread = live_thread_at(rank, 0);
         if (i == 0)
             g_string_append_printf(text, "rank %u", rank->rank);
-        g_string_append(text, i ? ", which waits in " : " waits in ");
-        append_call(text, live_call(thread), true);
+        g_autofree char *call = text_brief_name(live_call(thread));
+        g_string_append_printf(text, "%s waits in %s", i ? ", which" : "", call);
         append_site(text, thread);
         g_string_append_printf(text, " for rank %u",
                                rank_in(live, hang->cycle, (i + 1) % hang->cycle->len)->rank);
@@ -126,9 +119,10 @@ static char *straggler_sentence(const struct live *live, const struct hang *hang
     const struct live_rank *first = rank_in(live, hang->stragglers, 0);
     const struct live_thread *thread = live_thread_at(first, 0);
     g_autofree char *call = thread->depth ? text_brief_name(live_call(thread)) : NULL;
-    g_autofree char *where = call
-                                 ? g_strdup_printf("has been in %s for %s", call, text_time(thread->age).text)
-                                 : g_strdup("is outside MPI and all timers");
+    g_autofree char *where =
+        !call               ? g_strdup("is outside MPI and all timers")
+        : thread->age < 1e6 ? g_strdup_printf("is now in %s", call)
+                            : g_strdup_printf("has been in %s for %s", call, text_time(thread->age).text);
     return g_strdup_printf("%s %s for %s. Rank %u (pid %u on %s) %s.", ranks_text(hang->blocked).text,
                            hang->blocked->len == 1 ? "waits" : "wait", ranks_text(hang->stragglers).text,
                            first->rank, first->pid, first->host, where);
