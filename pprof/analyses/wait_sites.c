@@ -103,7 +103,8 @@ struct wait_sites wait_sites_gather(const struct waits *waits, const struct filt
                                 g_array_new(FALSE, FALSE, sizeof(struct wait_site))};
     g_array_set_clear_func(result.sites, clear_site);
     const struct trace_stream *streams = waits->trace->streams;
-    for (const struct waits_wait *wait = waits->waits; wait < waits->waits + waits->wait_count; wait++) {
+    for (size_t i = 0; i < waits->wait_count; i++) {
+        const struct waits_wait *wait = &waits->waits[i];
         if (!waits_filter_stream(waits, filter, wait->stream) ||
             !(waits_filter_path(waits, filter, wait->path) || waits_filter_path(waits, filter, wait->cause)))
             continue;

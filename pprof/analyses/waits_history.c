@@ -67,7 +67,9 @@ static void summarise_oldest(struct history *history)
 
     history->epoch_count -= epochs;
     history->entry_count -= entries;
-    memmove(history->entries, history->entries + entries, history->entry_count * sizeof *history->entries);
+    if (entries)
+        memmove(history->entries, history->entries + entries,
+                history->entry_count * sizeof *history->entries);
     for (uint32_t i = 0; i < history->epoch_count; i++) {
         history->epochs[i] = history->epochs[i + epochs];
         history->epochs[i].first_entry -= entries;
@@ -97,10 +99,11 @@ void history_free(struct history *history)
     g_free(history->entries);
 }
 
-static inline void weigh(const struct history_entry *entry, const struct history_entry *end, double share,
+static inline void weigh(const struct history_entry *entries, uint32_t first, uint32_t end, double share,
                          struct work_path **listed)
 {
-    for (; entry < end; entry++) {
+    for (uint32_t i = first; i < end; i++) {
+        const struct history_entry *entry = &entries[i];
         struct work_path *path = entry->node->path;
         if (listed && !path->node) {
             path->node = entry->node;
@@ -122,7 +125,7 @@ static double weigh_summaries(const struct history *history, struct span span, s
             continue;
         double share = (double)overlap / (double)(summary->end - summary->start);
         const struct history_entry *entries = (const struct history_entry *)summary->entries->data;
-        weigh(entries, entries + summary->entries->len, share, listed);
+        weigh(entries, 0, summary->entries->len, share, listed);
         waiting += share * (double)summary->wait;
     }
     return waiting;
@@ -138,8 +141,8 @@ static inline double weigh_span(const struct history *history, struct span span,
         waiting += epoch->start + epoch->wait > span.from ? epoch->wait : 0;
     }
     if (first < end)
-        weigh(history->entries + history->epochs[first].first_entry,
-              history->entries + (later ? history->epochs[end].first_entry : history->open_entry), 1, listed);
+        weigh(history->entries, history->epochs[first].first_entry,
+              later ? history->epochs[end].first_entry : history->open_entry, 1, listed);
     return (double)waiting + (!first && history->summaries ? weigh_summaries(history, span, listed) : 0);
 }
 

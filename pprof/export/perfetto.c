@@ -371,8 +371,8 @@ static void put_notes(struct perfetto *perfetto)
 static void write_all(struct perfetto *perfetto, FILE *file)
 {
     const struct trace *trace = perfetto->trace;
-    g_autoptr(GPtrArray) heads = perfetto->heads = sink_prepared_list();
-    g_autoptr(GPtrArray) names = perfetto->names = sink_prepared_list();
+    perfetto->heads = sink_prepared_list();
+    perfetto->names = sink_prepared_list();
     g_autofree struct thread_state *threads = perfetto->threads =
         g_new(struct thread_state, trace->stream_count);
     perfetto->sink = sink_open(file);
@@ -385,6 +385,8 @@ static void write_all(struct perfetto *perfetto, FILE *file)
     put_frames(perfetto);
     put_notes(perfetto);
     sink_close(&perfetto->sink);
+    g_ptr_array_unref(perfetto->heads);
+    g_ptr_array_unref(perfetto->names);
     for (uint32_t i = 0; i < trace->stream_count; i++) {
         g_ptr_array_unref(threads[i].places);
         shelves_free(threads[i].shelves);
