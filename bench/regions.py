@@ -5,6 +5,8 @@ import shutil
 from harness import BENCH, PREFIX, Bench, Word
 
 COLLECTOR = {"INTEL_LIBITTNOTIFY64": str(PREFIX / "lib/libtarry-itt.so"), "TAU_PROFILE_FORMAT": "none"}
+# A region is a timer, and has its goals.
+GOALS = dict.fromkeys(("region", "next region", "wrapped call"), 1.15)
 TRACED = ("region", "marker", "argument", "span", "frame in a stage")
 
 
@@ -25,10 +27,10 @@ def compare(bench: Bench, mebibytes: int) -> None:
 def run(bench: Bench) -> None:
     program = bench.build("regions.c", f"-I{BENCH.parent}", f"-I{BENCH.parent / 'tests/programs/itt/client'}")
     for name, cost in bench.costs(program, env=COLLECTOR).items():
-        bench.cost_row(name, cost)
+        bench.cost_row(name, cost, GOALS.get(name))
     traced = bench.costs(program, env={**COLLECTOR, "TAU_TRACE": "1"})
     for name in TRACED:
-        bench.cost_row(f"{name}, traced", traced[name])
+        bench.cost_row(f"{name}, traced", traced[name], 2)
 
     for size in (10, 10000, 100000):
         for command, unit, sizes, options in (("graph", "nodes", (size, 1), ("--dot", "--json")),

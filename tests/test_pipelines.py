@@ -43,6 +43,11 @@ def test_ring_holds_the_last_frames(work, case):
     assert len(rows) == 16
 
 
+def test_frame_that_was_given_up_holds_no_place(case):
+    [stage] = case("given_up")["stages"]
+    assert (stage["frames"], stage["open"], stage["concurrency"]) == (1, 1, 1)
+
+
 def test_frames_in_any_steps_fill_the_ring(case):
     assert frames_in(case("strided"), "only") == [2**64 - 1 - 16 * i for i in range(99, 83, -1)]
 

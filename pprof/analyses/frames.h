@@ -18,7 +18,7 @@ struct frame_event {
     uint32_t rank, context;
     uint32_t stage; /* index */
     uint32_t lane;  /* events of one process, stage and lane never overlap */
-    bool open;      /* had not ended, and counts up to the last heartbeat; in no latency */
+    bool open;      /* as in struct stage_call; in no latency */
 };
 
 struct frame_stage {

@@ -100,12 +100,16 @@ static struct stage_calls read_stage(const struct profile *profile, const struct
             starts[stage.count++] = (struct keyed){record->ring[slot].start, slot};
     sort_keyed(starts, stage.count);
 
+    /* A frame that a finished program never ended was given up, and kept no stage busy. */
+    bool has_exited = profile->header.ending == IMAGE_EXITED;
     stage.calls = g_new0(struct stage_call, stage.count);
     for (size_t i = 0; i < stage.count; i++) {
         const struct image_stage_call *call = &record->ring[starts[i].index];
         stage.calls[i] = (struct stage_call){.frame = call->frame,
                                              .start_ticks = call->start,
-                                             .end_ticks = call->end ? call->end : now,
+                                             .end_ticks = call->end    ? call->end
+                                                          : has_exited ? call->start
+                                                                       : now,
                                              .device_type = profile_text(profile, call->device_type),
                                              .device_id = call->device_id,
                                              .open = !call->end};

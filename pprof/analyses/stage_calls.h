@@ -13,7 +13,7 @@ struct stage_call {
     const char *device_type; /* "" for none */
     int32_t device_id;
     uint32_t lane : 31; /* from 0; calls of one stage and lane never overlap */
-    uint32_t open : 1;  /* had not ended; it counts up to the last heartbeat */
+    uint32_t open : 1;  /* had not ended; unless the process exited, it counts up to the last heartbeat */
 };
 
 /* Strings are the profile's. */

@@ -120,7 +120,7 @@ void view_graphs_dot(FILE *file, const struct graphs *graphs, bool incomplete)
     fputs("digraph tarry {\n"
           "  rankdir=LR; fontname=\"sans-serif\"; color=gray60;\n"
           "  node [shape=box, style=\"rounded,filled\", color=black, fontname=\"sans-serif\", fontsize=11];\n"
-          "  edge [fontname=\"sans-serif\", fontsize=9];\n",
+          "  edge [fontname=\"sans-serif\", fontsize=9, labeldistance=2.2];\n",
           file);
     if (incomplete || !graphs->count)
         fprintf(file, "  label=\"%s\";\n",

@@ -32,6 +32,12 @@ static void ring(void)
     tarry_stage_end(stage("rare", 8), 95);
 }
 
+static void given_up(void)
+{
+    tarry_stage_begin(stage("only", 0), 0, TARRY_NO_DEVICE);
+    pass(stage("only", 0), 1);
+}
+
 static void strided(void)
 {
     for (uint64_t i = 0; i < 100; i++)
@@ -102,7 +108,8 @@ static void limits(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(ring),    CASE(strided), CASE(overlapped), CASE(killed),
-                                             CASE(endless), CASE(forked),  CASE(limits),     {0}};
+    static const struct test_case cases[] = {CASE(ring),       CASE(given_up), CASE(strided),
+                                             CASE(overlapped), CASE(killed),   CASE(endless),
+                                             CASE(forked),     CASE(limits),   {0}};
     return run_case(cases, argc, argv);
 }
