@@ -14,6 +14,7 @@
 #include "rts/warnings.h"
 
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 bool endings_are_caught(void)
@@ -64,6 +65,14 @@ void endings_retract(void)
     pulse_publish();
 }
 
+/* A launcher that ends a job sends SIGTERM to every rank, and SIGKILL as soon as one has died.
+ * Lingering gives the other ranks time for their snapshots. */
+static void linger_for_other_ranks(void)
+{
+    if (!arena_is_mapped() && rts_identity.world_size > 1)
+        nanosleep(&(struct timespec){0, SECOND_NS / 2}, NULL);
+}
+
 static bool react_to_signal(int signal_number)
 {
     static bool paused_by_signal;
@@ -78,6 +87,8 @@ static bool react_to_signal(int signal_number)
         return false;
     }
     endings_announce(IMAGE_SIGNALLED, signal_number);
+    if (signal_number == SIGTERM)
+        linger_for_other_ranks();
     if (rts_settings.track_signals && !rts_holds_lock()) {
         rts_heartbeat_request(REQUEST_DUMP); /* writing text is not safe here */
         rts_heartbeat_await(REQUEST_DUMP);

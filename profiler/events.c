@@ -27,7 +27,9 @@ static __attribute__((noinline)) void add_slowly(const struct name *name, uint32
     }
     if (!name->id)
         return;
+    struct floating_state floating = floating_hold();
     profiler_stat_add(profiler_stat(STAT_EVENT, node, name->id), value);
+    floating_restore(floating);
     struct image_frame *top = profiler_hold();
     struct thread *thread = profiler_self.thread;
     if (thread && thread->trace && top != BUSY_FRAME && !thread->on_side_stack)
@@ -35,10 +37,21 @@ static __attribute__((noinline)) void add_slowly(const struct name *name, uint32
     profiler_release(top);
 }
 
+/* Whether sums of squares of such values can neither overflow nor underflow. */
+HOT_INLINE bool is_moderate(double value)
+{
+    enum { EXPONENT_BIAS = 1023, REACH = 400 };
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    bits <<= 1;
+    return (bits >> 53) - (EXPONENT_BIAS - REACH) < 2 * REACH || !bits;
+}
+
 HOT_INLINE void add(const struct name *name, uint32_t node, double value)
 {
     struct image_key *key = tally_find(STAT_EVENT, node, name->id);
-    if (likely(key && __builtin_isfinite(value) && !trace_is_on()))
+    if (likely(key && is_moderate(value) && is_moderate(((struct image_stat *)key)->origin) &&
+               !trace_is_on()))
         profiler_stat_add((struct image_stat *)key, value);
     else
         add_slowly(name, node, value);

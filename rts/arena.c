@@ -18,7 +18,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { SMALLEST_SEGMENT = 64 << 10, LARGEST_SEGMENT = 16 << 20, COPY_STEP = 32 << 10 };
+enum { SMALLEST_SEGMENT = 64 << 10, LARGEST_SEGMENT = 16 << 20, COPY_STEP = 256 << 10 };
 
 /* Segments follow each other in the image, and never move in memory. */
 struct segment {
@@ -252,16 +252,15 @@ void arena_copy(void *copy, size_t size)
     *header = header_for_copy(size);
 }
 
-static int write_sealed(int file)
+static int write_through(int file, uint64_t *words, size_t room)
 {
-    uint64_t words[COPY_STEP / sizeof(uint64_t)];
     XXH3_state_t sum;
     XXH3_INITSTATE(&sum);
     XXH3_64bits_reset(&sum);
     const struct segment *segment = arena.first;
     size_t size = arena_size();
     for (size_t offset = sizeof(struct image_header), end; offset < size; offset = end) {
-        end = size - offset < sizeof words ? size : offset + sizeof words;
+        end = size - offset < room ? size : offset + room;
         copy_range(words, &segment, offset, end);
         XXH3_64bits_update(&sum, words, end - offset);
         int error = rts_write_all(file, (off_t)offset, words, end - offset);
@@ -271,6 +270,15 @@ static int write_sealed(int file)
     struct image_header header = header_for_copy(size);
     header.checksum = image_finish_checksum(&sum, header);
     return rts_write_all(file, 0, &header, sizeof header);
+}
+
+/* The thread's stack may be small, and there may be no other memory. */
+static int write_sealed(int file)
+{
+    uint64_t spare[128], *words = rts_allocate(COPY_STEP);
+    int error = words ? write_through(file, words, COPY_STEP) : write_through(file, spare, sizeof spare);
+    rts_free(words, COPY_STEP);
+    return error;
 }
 
 /* Exchanging spares ext4 the flush that it forces when a rename replaces a file. */

@@ -72,7 +72,7 @@ static const int write_signals[] = {SIGPIPE, SIGXFSZ};
 
 struct rts_work rts_begin_work(void)
 {
-    struct rts_work work = {.saved_errno = errno};
+    struct rts_work work = {.saved_errno = errno, .floating = floating_hold()};
     work.mask = change_mask(SIG_BLOCK, BIT(SIGPIPE) | BIT(SIGXFSZ));
     sigpending(&work.pending);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &work.cancel_state);
@@ -95,5 +95,6 @@ void rts_end_work(const struct rts_work *work)
     rts_own_work--;
     pthread_setcancelstate(work->cancel_state, NULL);
     change_mask(SIG_SETMASK, work->mask);
+    floating_restore(work->floating);
     errno = work->saved_errno;
 }

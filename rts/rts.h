@@ -5,6 +5,7 @@
 
 #include "format/private.h"
 #include "format/settings.h"
+#include "rts/floating.h"
 
 #include <signal.h>
 #include <stdint.h>
@@ -26,12 +27,14 @@ void rts_unlock(const int *saved_errno) TARRY_PRIVATE(rts_unlock);
 bool rts_holds_lock(void);
 
 /* Marks the rest of the enclosing block as Tarry's own work, which may take long and call anything:
- * errno is kept, the thread cannot be cancelled, and a write raises no SIGPIPE or SIGXFSZ. */
+ * errno and the floating-point state are kept, the thread cannot be cancelled, and a write raises no
+ * SIGPIPE or SIGXFSZ. */
 #define RTS_OWN_WORK \
     const struct rts_work rts_work_ __attribute__((cleanup(rts_end_work), unused)) = rts_begin_work()
 struct rts_work {
     sigset_t pending;
     uint64_t mask;
+    struct floating_state floating;
     int saved_errno, cancel_state;
 };
 struct rts_work rts_begin_work(void) TARRY_PRIVATE(rts_begin_work);

@@ -41,6 +41,17 @@ def test_open_timers_count_up_to_the_last_heartbeat(work, built, storage):
     assert rows["step"].calls == 1000 and 0.7e6 < rows["waiting"].incl < elapsed * 1e6
 
 
+@STORAGES
+def test_all_ranks_survive_mpi_abort(work, built, storage):
+    work.mpirun(3, "tarry", "run", built("runtime/abort.c", mpi=True, linked=False), status=7,
+                env={"TARRY_STORAGE": storage})
+    exported(work)
+    # The launcher may kill a rank before it has its snapshot.
+    for rank in range(3 if storage == "mapped" else 1):
+        assert work.profile(f"exported/profile.{rank}.0.0").rows["MPI_Allreduce()"].calls == 20
+    assert "MPI_Abort" in work.run("tarry", "report").stdout
+
+
 def test_tau_track_signals_writes_text_too(work, built):
     work.run(built("runtime/endings.c"), "aborts", env={"TAU_TRACK_SIGNALS": "1"}, status=-signal.SIGABRT)
     assert work.profile().rows["step"].calls == 1000 and work.profile().events["TAU_SIGNAL (Aborted)"].count == 1

@@ -10,7 +10,7 @@ from support import PREFIX
 
 @pytest.fixture
 def guest(built):
-    return built("runtime/guest.c")
+    return built("runtime/guest.c", "-lm")
 
 
 def exported(work, name="profile.0.0.0"):
@@ -56,7 +56,7 @@ def test_timers_in_signal_handlers_count_exactly(work, guest, env):
 
 @pytest.mark.parametrize("flags", [(), (PREFIX / "lib/libtarry.a",)], ids=["shared", "static"])
 def test_timers_in_exit_handlers_and_destructors(work, built, flags):
-    work.run(built("runtime/guest.c", f"-I{PREFIX / 'include'}", *flags, linked=not flags), "late_timers")
+    work.run(built("runtime/guest.c", f"-I{PREFIX / 'include'}", *flags, "-lm", linked=not flags), "late_timers")
     assert [work.profile().rows[name].calls for name in ("atexit", "destructor")] == [2, 3]
     assert work.profile("profile.0.0.1").rows["thread destructor"].calls == 4
 
@@ -90,6 +90,22 @@ def test_a_job_scripts_tools_leave_no_profile(work, guest):
     script = f"mkdir made; ls > /dev/null; exec env {shlex.quote(str(guest))} child"
     work.run("tarry", "run", "sh", "-c", script)
     assert len(list(work.path.rglob("*.tarry"))) == 1 and work.profile().rows["child"].calls == 5
+
+
+def test_floating_point_traps_and_flags_stay_the_programs(work, guest):
+    work.run(guest, "floating_point_traps")
+    assert work.profile().events["huge"][:3] == (3, 1e300, -1e300)
+
+
+@pytest.mark.parametrize("storage", ["mapped", "snapshots"])
+def test_a_thread_with_a_small_stack(work, guest, storage):
+    work.run(guest, "small_stack", env={"TARRY_STORAGE": storage})
+    assert len(work.profile("profile.0.0.1").rows) == 2001
+
+
+def test_a_thread_is_cancelled_only_where_it_would_have_been(work, guest):
+    work.run(guest, "cancellation")
+    assert work.profile("profile.0.0.1").rows["open"].calls == 1 and work.profile().rows["last"].calls == 1
 
 
 def test_no_memory_left(work, guest):

@@ -3,6 +3,7 @@
 #include "cases.h"
 
 #include <fcntl.h>
+#include <fenv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -239,4 +240,50 @@ CASE(user_signals)
     calls("off", 1);
     raise(SIGUSR2);
     calls("on", 1);
+}
+
+CASE(floating_point_traps)
+{
+    static const double values[] = {1e300, 1, -1e300, 1e-300, 0, 2e-300, 1};
+    const int serious = FE_ALL_EXCEPT & ~FE_INEXACT;
+    feenableexcept(serious);
+    for (int i = 0; i < 7; i++)
+        tarry_event_add(tarry_event_find(i < 3 ? "huge" : "tiny"), values[i]);
+    calls("work", 1);
+    tarry_dump("dump");
+    REQUIRE(!fetestexcept(serious));
+}
+
+static void *all_on_a_small_stack(void *unused)
+{
+    distinct_timers(2000);
+    tarry_stop("never started");
+    exit(0);
+    return unused;
+}
+
+CASE(small_stack)
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN > 65536 ? PTHREAD_STACK_MIN : 65536);
+    REQUIRE(pthread_create(&thread, &attributes, all_on_a_small_stack, NULL) == 0);
+    pthread_join(thread, NULL);
+}
+
+static void *cancelled(void *unused)
+{
+    pthread_cancel(pthread_self());
+    distinct_timers(5000);
+    tarry_start("open");
+    pause();
+    return unused;
+}
+
+CASE(cancellation)
+{
+    calls("first", 1);
+    run_thread(cancelled);
+    calls("last", 1);
 }
