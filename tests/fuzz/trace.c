@@ -5,31 +5,16 @@
 #include "pprof/export/tau_trace.h"
 #include "pprof/views/waits.h"
 
+#include <ftw.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
 enum { MOST_PROCESSES = 4 };
 
-static char *folder, *native_folder;
-
-static char *path_of(int process, const char *suffix)
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,
+                        G_GNUC_UNUSED struct FTW *place)
 {
-    return g_strdup_printf("%s/%d%s", native_folder, process, suffix);
-}
-
-static void remove_files(void)
-{
-    for (int i = 0; i < 2 * MOST_PROCESSES; i++) {
-        g_autofree char *path = path_of(i / 2, i % 2 ? TRACE_SUFFIX : IMAGE_SUFFIX);
-        g_unlink(path);
-    }
-}
-
-static void remove_folders(void)
-{
-    remove_files();
-    g_rmdir(native_folder);
-    g_rmdir(folder);
+    return remove(path);
 }
 
 static void mend_image(char *bytes, size_t size)
@@ -55,13 +40,14 @@ static void mend_chunks(char *bytes, size_t size)
     }
 }
 
-static void write_files(const char *data, const char *end)
+static void write_files(const char *folder, const char *data, const char *end)
 {
     for (int i = 0; i < 2 * MOST_PROCESSES && data < end; i++) {
         const char *next = memmem(data + 1, (size_t)(end - data - 1), i % 2 ? IMAGE_MAGIC : TRACE_MAGIC, 8);
         size_t size = (size_t)((next ? next : end) - data);
         g_autofree char *bytes = g_memdup2(data, size),
-                        *path = path_of(i / 2, i % 2 ? TRACE_SUFFIX : IMAGE_SUFFIX);
+                        *path =
+                            g_strdup_printf("%s/%d%s", folder, i / 2, i % 2 ? TRACE_SUFFIX : IMAGE_SUFFIX);
         (i % 2 ? mend_chunks : mend_image)(bytes, size);
         if (!g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
             abort();
@@ -71,13 +57,12 @@ static void write_files(const char *data, const char *end)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    if (!folder) {
-        folder = g_dir_make_tmp("tarry-fuzz-XXXXXX", NULL);
-        g_mkdir(native_folder = g_build_filename(folder, IMAGE_FOLDER, NULL), 0700);
-        atexit(remove_folders);
-    }
-    remove_files();
-    write_files((const char *)data, (const char *)data + size);
+    if (!size)
+        return 0;
+    g_autofree char *folder = g_dir_make_tmp("tarry-fuzz-XXXXXX", NULL);
+    g_autofree char *native_folder = g_build_filename(folder, IMAGE_FOLDER, NULL);
+    g_mkdir(native_folder, 0700);
+    write_files(native_folder, (const char *)data, (const char *)data + size);
     struct run *run = run_open(folder, RUN_NEWEST, NULL);
     struct trace *trace = run ? trace_open(run, NULL, NULL) : NULL;
     if (trace) {
@@ -88,8 +73,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         export_csv(&(struct export_job){.run = run, .file = stdout}, NULL);
         export_perfetto(&(struct export_job){.run = run, .file = stdout}, NULL);
         export_tau_trace_merged(run, "/dev/null", "/dev/null", NULL);
+        if (size % 4 == 1) /* it is slow */
+            export_otf2(&(struct export_job){.run = run, .path = folder}, NULL);
     }
     trace_close(trace);
     run_close(run);
+    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     return 0;
 }
