@@ -15,3 +15,10 @@ def open_browser(width=1400, height=1000):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+
+
+def open_page(browser, path):
+    """Returns the seconds until the page was drawn."""
+    browser.get(path.as_uri())
+    return browser.execute_async_script(
+        "requestAnimationFrame(() => requestAnimationFrame(() => arguments[0](performance.now() / 1000)))")

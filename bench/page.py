@@ -1,0 +1,31 @@
+"""tarry html, diff and top on small and large runs, and how fast the page opens."""
+import shutil
+from pathlib import Path
+
+from harness import BENCH, Bench
+from browser import open_browser, open_page
+from reading import beside_cat, cat_time, generate
+
+
+def measure(bench: Bench, title: str, folder: Path, traced: bool = False) -> None:
+    cat, page = cat_time(bench, folder / "tarry-data", 2), bench.folder / "page.html"
+    beside_cat(bench, f"tarry html, {title}", cat, "tarry", "html", "-o", page, folder, repeats=2)
+    bench.row("  the page's size", page.stat().st_size / 1e6, "MB", goal=10)
+    if bench.has("chromedriver"):
+        with open_browser() as browser:
+            bench.row("  opening it in Chromium", min(open_page(browser, page) for _ in range(2)), "s", goal=2)
+    if not traced:
+        beside_cat(bench, f"tarry diff, {title}", 2 * cat, "tarry", "diff", folder, folder, repeats=2)
+        beside_cat(bench, f"tarry top, {title}", cat, "tarry", "top", "--once", folder, repeats=2)
+    shutil.rmtree(folder)
+
+
+def run(bench: Bench) -> None:
+    bench.build("many_timers.c")
+    bench.build("clone_run.c", f"-I{BENCH.parent}", BENCH.parent / "format/image.c", linked=False)
+    for ranks, timers in (4, 200), (10_000, 200), (4, 100_000):
+        measure(bench, f"{ranks:,} ranks x {timers:,} timers", generate(bench, f"{ranks}-{timers}", ranks, timers))
+    if bench.has("mpirun"):
+        bench.output("mpirun", "-np", 2, bench.build("traced_mpi.c", mpi=True), "solver", 200_000,
+                     env={"TAU_TRACE": "1", "PROFILEDIR": "traced"})
+        measure(bench, "a trace of 9 M calls", bench.folder / "traced", traced=True)
