@@ -25,7 +25,7 @@ static const struct format *chosen_format(GError **error)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (format_name && formats[i].write && g_ascii_strcasecmp(format_name, formats[i].name) == 0)
+        if (format_name && g_ascii_strcasecmp(format_name, formats[i].name) == 0)
             return &formats[i];
         g_string_append_printf(names, "%s%s", i ? ", " : "", formats[i].name);
     }

@@ -59,7 +59,7 @@ enum exit_status command_execute(const struct command *command, int argc, char *
 /* "PREFIX: message" on stderr, safe for a terminal. Returns EXIT_ERROR. */
 enum exit_status command_complain(const char *prefix, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-#define COMMAND(name) extern const struct command command_##name __attribute__((weak));
+#define COMMAND(name) extern const struct command command_##name;
 #include "cli/commands.def"
 #undef COMMAND
 

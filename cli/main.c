@@ -25,8 +25,7 @@ static void print_help(FILE *file)
           "  run      Measure a program, changed or not\n",
           file);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i].command)
-            fprintf(file, "  %-8s %s\n", commands[i].name, commands[i].command->summary);
+        fprintf(file, "  %-8s %s\n", commands[i].name, commands[i].command->summary);
     fputs("\n"
           "Options:\n"
           "  -h, --help     Show this help; `tarry COMMAND --help` shows a command's\n"
@@ -49,7 +48,7 @@ static bool is_either(const char *word, const char *one, const char *other)
 static enum exit_status dispatch(int argc, char **argv)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i].command && strcmp(argv[0], commands[i].name) == 0)
+        if (strcmp(argv[0], commands[i].name) == 0)
             return command_execute(commands[i].command, argc, argv);
     if (argv[0][0] == '-')
         return command_complain("tarry", "unknown option %s; see `tarry --help`", argv[0]);

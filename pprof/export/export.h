@@ -18,8 +18,7 @@ struct export_job {
 
 enum export_target { EXPORT_STREAM, EXPORT_FOLDER };
 
-#define FORMAT(name, function, target, help) \
-    __attribute__((weak)) bool function(const struct export_job *job, GError **error);
+#define FORMAT(name, function, target, help) bool function(const struct export_job *job, GError **error);
 #include "pprof/export/formats.def"
 #undef FORMAT
 

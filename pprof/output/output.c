@@ -179,8 +179,27 @@ json_object *json_text(const char *text)
     return string;
 }
 
+/* Most text needs no escapes, and so no copy. */
+static bool is_plain(const char *text, const char *special)
+{
+    for (const char *at = text; *at; at++)
+        if (!g_ascii_isprint(*at))
+            return false;
+    return !strpbrk(text, special);
+}
+
 void json_write_text(FILE *file, const char *text)
 {
+    if (!text) {
+        fputs_unlocked("null", file);
+        return;
+    }
+    if (is_plain(text, "\"\\")) {
+        fputc_unlocked('"', file);
+        fputs_unlocked(text, file);
+        fputc_unlocked('"', file);
+        return;
+    }
     json_object *string = json_text(text);
     fputs(json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE), file);
     json_object_put(string);
@@ -210,7 +229,8 @@ json_object *json_numbers(const uint32_t *numbers, size_t count)
 
 void csv_write_text(FILE *file, const char *text)
 {
-    g_autofree char *printable = text_printable(text);
+    g_autofree char *escaped = is_plain(text, "") ? NULL : text_printable(text);
+    const char *printable = escaped ? escaped : text;
     char first = printable[strspn(printable, " ")];
     bool formula = first && strchr("=+-@", first), quoted = strpbrk(printable, ",;\"");
     if (quoted)

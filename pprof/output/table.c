@@ -1,6 +1,5 @@
 #include "pprof/output/table.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -16,6 +15,7 @@ struct table {
     const struct column *columns;
     size_t column_count, next_column, rows;
     bool shown, row_started;
+    char **labels; /* JSON only: each key, quoted and with its colon */
     GArray *cells; /* text only, the titles first */
     GStringChunk *strings;
     struct cell next;
@@ -46,11 +46,10 @@ static void begin_field(struct table *table)
 {
     FILE *file = table->out->file;
     if (table->out->format == OUTPUT_JSON) {
-        fputs(table->row_started ? ", " : table->rows ? ",\n  {" : "\n  {", file);
-        json_write_text(file, table->columns[table->next_column].key);
-        fputs(": ", file);
+        fputs_unlocked(table->row_started ? ", " : table->rows ? ",\n  {" : "\n  {", file);
+        fputs_unlocked(table->labels[table->next_column], file);
     } else if (table->row_started) {
-        fputc(',', file);
+        fputc_unlocked(',', file);
     }
     table->row_started = true;
 }
@@ -69,6 +68,18 @@ static void end_cell(struct table *table)
     table->rows++;
 }
 
+static char **json_labels(const struct column *columns, size_t count)
+{
+    char **labels = g_new0(char *, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        json_object *key = json_text(columns[i].key);
+        labels[i] =
+            g_strconcat(json_object_to_json_string_ext(key, JSON_C_TO_STRING_NOSLASHESCAPE), ": ", NULL);
+        json_object_put(key);
+    }
+    return labels;
+}
+
 struct table *table_open(struct output *out, const char *key, const struct column *columns, size_t count)
 {
     struct table *table = g_new(struct table, 1);
@@ -83,6 +94,7 @@ struct table *table_open(struct output *out, const char *key, const struct colum
         }
     } else if (key && out->format == OUTPUT_JSON) {
         table->shown = true;
+        table->labels = json_labels(columns, count);
         output_member_key(out, key);
         fputc('[', out->file);
     } else if (key && !out->started && (!out->csv_table || strcmp(key, out->csv_table) == 0)) {
@@ -132,13 +144,37 @@ static struct phrase bar(double share, bool unicode)
     return drawn;
 }
 
+/* `units` with a point before its last `decimals` digits. printf would take most of a large table's time. */
+static struct phrase fixed_point(uint64_t units, int decimals)
+{
+    char reversed[32];
+    int length = 0;
+    for (; decimals && units % 10 == 0; decimals--)
+        units /= 10;
+    for (int place = 0; units || place <= decimals; place++, units /= 10) {
+        if (place && place == decimals)
+            reversed[length++] = '.';
+        reversed[length++] = (char)('0' + units % 10);
+    }
+    struct phrase digits;
+    for (int i = 0; i < length; i++)
+        digits.text[i] = reversed[length - 1 - i];
+    digits.text[length] = '\0';
+    return digits;
+}
+
+/* Seconds and shares have twelve decimals; other numbers fifteen digits. */
 static struct phrase for_programs(enum column_type type, double value)
 {
-    struct phrase digits;
     if (type == COLUMN_FLAG)
-        g_strlcpy(digits.text, value ? "true" : "false", sizeof digits.text);
-    else
-        snprintf(digits.text, sizeof digits.text, "%.15g", type == COLUMN_TIME ? value / 1e6 : value);
+        return value ? (struct phrase){"true"} : (struct phrase){"false"};
+    value = type == COLUMN_TIME ? value / 1e6 : value;
+    if (value >= 0 && value < 1e15 && value == floor(value))
+        return fixed_point((uint64_t)value, 0);
+    if (value >= 0 && value < 1e3 && (type == COLUMN_TIME || type == COLUMN_SHARE))
+        return fixed_point((uint64_t)llround(value * 1e12), 12);
+    struct phrase digits;
+    snprintf(digits.text, sizeof digits.text, "%.15g", value);
     return digits;
 }
 
@@ -169,7 +205,7 @@ static struct phrase for_people(enum column_type type, double value, bool unicod
 static void add_digits(struct table *table, const char *digits)
 {
     begin_field(table);
-    fputs(digits, table->out->file);
+    fputs_unlocked(digits, table->out->file);
     end_cell(table);
 }
 
@@ -187,13 +223,10 @@ void table_number(struct table *table, double value)
 void table_count(struct table *table, uint64_t value)
 {
     enum column_type type = table->columns[table->next_column].type;
-    char digits[24];
-    if (!wants_cell(table) || table->cells || type == COLUMN_TIME || type == COLUMN_FLAG) {
+    if (!wants_cell(table) || table->cells || type == COLUMN_TIME || type == COLUMN_FLAG)
         table_number(table, (double)value);
-        return;
-    }
-    snprintf(digits, sizeof digits, "%" PRIu64, value);
-    add_digits(table, digits);
+    else
+        add_digits(table, fixed_point(value, 0).text);
 }
 
 static const struct cell *cell_at(const struct table *table, size_t row, size_t column)
@@ -305,5 +338,6 @@ void table_close(struct table *table)
     } else if (table->shown && table->out->format == OUTPUT_JSON) {
         fputs(table->rows ? "\n]" : "]", table->out->file);
     }
+    g_strfreev(table->labels);
     g_free(table);
 }

@@ -163,7 +163,7 @@ static void print_hot_spot(struct output *out, const struct model *model)
     const struct model_function *function = NULL;
     for (uint32_t i = 1; i < model->timer_count; i++)
         if (model->timers[i].exclusive.sum > timer->exclusive.sum &&
-            !(model->timers[i].flags & (TIMER_MPI | TIMER_IDLE)))
+            !(model->timers[i].flags & (TIMER_MPI | TIMER_IDLE | TIMER_ASYNC)))
             timer = &model->timers[i];
     for (uint32_t i = 0; i < model->function_count; i++)
         if (!model->functions[i].waiting && (!function || model->functions[i].time.sum > function->time.sum))

@@ -7,11 +7,12 @@
 
 enum { TOP_TIMERS = 10, TOP_OTHERS = 5 };
 
+/* Of all threads. Spans and device work go on beside them, and have no share in it. */
 static double total_time(const struct model *model)
 {
     double total = 0;
     for (uint32_t i = 0; i < model->timer_count; i++)
-        if (!(model->timers[i].flags & TIMER_PARAMETER))
+        if (!(model->timers[i].flags & (TIMER_PARAMETER | TIMER_ASYNC)))
             total += model->timers[i].exclusive.sum;
     return total;
 }
@@ -80,7 +81,8 @@ static const struct column timer_columns[] = {
 static void add_timer_name(struct table *table, const struct model *model, const struct model_timer *timer)
 {
     bool folded = timer->marks & MARK_FOLDED && model->run->format == RUN_NATIVE;
-    table_decorate(table, NULL, timer == model->timers ? " (no timer)" : folded ? " (folded)" : NULL);
+    const char *tag = timer->flags & TIMER_ASYNC ? " (async)" : folded ? " (folded)" : NULL;
+    table_decorate(table, NULL, timer == model->timers ? " (no timer)" : tag);
     table_text(table, timer->name);
 }
 
@@ -108,13 +110,14 @@ static void print_timers(struct output *out, const struct model *model, const GA
     for (guint i = 0; i < rows->len; i++) {
         const struct model_timer *timer = g_array_index(rows, struct sortable, i).item;
         bool estimated = timer->marks & MARK_ESTIMATED;
+        double share = timer->flags & TIMER_ASYNC ? NAN : timer->exclusive.sum / total;
         add_timer_name(table, model, timer);
-        table_number(table, timer->exclusive.sum / total);
+        table_number(table, share);
         add_spread(table, &timer->exclusive, estimated, shows_spread(out, model));
         add_spread(table, &timer->inclusive, estimated, true);
         table_count(table, timer->calls);
         table_style(table, timer->flags & (TIMER_MPI | TIMER_IDLE) ? STYLE_WARNING : STYLE_GOOD);
-        table_number(table, timer->exclusive.sum / total);
+        table_number(table, share);
         table_count(table, timer->child_calls);
         table_number(table, timer->longest > 0 ? timer->shortest : NAN);
         table_number(table, timer->longest > 0 ? timer->longest : NAN);

@@ -122,6 +122,25 @@ static void any_name_fits_and_is_safe(void **state G_GNUC_UNUSED)
     }
 }
 
+static void numbers_for_programs_read_back(void **state G_GNUC_UNUSED)
+{
+    static const struct column columns[] = {{"t", NULL, COLUMN_TIME, 0}, {"n", NULL, COLUMN_NUMBER, 0}};
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (int round = 0; round < 5000; round++) {
+        double value = g_rand_int_range(random, -20, 2000) * pow(10, g_rand_int_range(random, -9, 22));
+        char text[128] = "", *end;
+        struct output out = {.file = fmemopen(text, sizeof text, "w"), .format = OUTPUT_CSV};
+        struct table *table = table_open(&out, "rows", columns, 2);
+        table_number(table, value);
+        table_number(table, value);
+        table_close(table);
+        fclose(out.file);
+        assert_true(fabs(strtod(text + strlen("t,n\n"), &end) - value / 1e6) <= 1e-12 + fabs(value) * 1e-20);
+        assert_true(fabs(strtod(end + 1, &end) - value) <= fabs(value) * 1e-14);
+        assert_string_equal(end, "\n");
+    }
+}
+
 static void csv_keeps_formulas_as_text(void **state G_GNUC_UNUSED)
 {
     assert_made(render(OUTPUT_CSV, 80, "=1+1"),
@@ -133,9 +152,10 @@ static void csv_keeps_formulas_as_text(void **state G_GNUC_UNUSED)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(numbers_have_three_digits),  cmocka_unit_test(rank_lists_stay_short),
-        cmocka_unit_test(names_lose_what_says_least), cmocka_unit_test(controls_are_spelled_out),
-        cmocka_unit_test(any_name_fits_and_is_safe),  cmocka_unit_test(csv_keeps_formulas_as_text),
+        cmocka_unit_test(numbers_have_three_digits),      cmocka_unit_test(rank_lists_stay_short),
+        cmocka_unit_test(names_lose_what_says_least),     cmocka_unit_test(controls_are_spelled_out),
+        cmocka_unit_test(any_name_fits_and_is_safe),      cmocka_unit_test(csv_keeps_formulas_as_text),
+        cmocka_unit_test(numbers_for_programs_read_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
