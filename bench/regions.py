@@ -25,7 +25,7 @@ def compare(bench: Bench, mebibytes: int) -> None:
 
 
 def run(bench: Bench) -> None:
-    program = bench.build("regions.c", f"-I{BENCH.parent}", f"-I{BENCH.parent / 'tests/programs/itt/client'}")
+    program = bench.build("regions.c", f"-I{BENCH.parent}")
     for name, cost in bench.costs(program, env=COLLECTOR).items():
         bench.cost_row(name, cost, GOALS.get(name))
     traced = bench.costs(program, env={**COLLECTOR, "TAU_TRACE": "1"})

@@ -19,7 +19,8 @@ def check_emitter(work, program):
     assert profile.metadata["build"] == "release"
     events = {}
     for path in work.path.glob("profile.*"):
-        events.update({name: (event.count, event.min, event.max) for name, event in work.profile(path.name).events.items()})
+        for name, event in work.profile(path.name).events.items():
+            events[name] = (event.count, event.min, event.max)
     assert events == {
         "inner: size": (3, 1, 3), "outer: pair[0]": (1, 0.5, 0.5), "outer: pair[1]": (1, 1.5, 1.5),
         "my.domain: queue": (3, 10, 15), "Relation: outer is the parent of by relation": (1, 1, 1),

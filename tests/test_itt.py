@@ -29,7 +29,8 @@ def test_onetbb_flow_graph(work):
     assert nodes["slow"]["function"] == "run_graph()"
 
     ports = {port["port"]: port["name"] for port in result["ports"] if port["graph"] == 1}
-    assert [(edge["from_name"], edge["to_name"], ports[edge["input"]], edge["removed"]) for edge in result["edges"]] == [
+    edges = [(edge["from_name"], edge["to_name"], ports[edge["input"]], edge["removed"]) for edge in result["edges"]]
+    assert edges == [
         ("first", "second", "0", 0), ("source", "queue_node 2", "0", 0), ("queue_node 2", "slow", "0", 0),
         ("slow", "first", "0", 0), ("slow", "offload", "0", 0), ("slow", "hidden", "0", 1),
         ("second", "join", "0", 0), ("offload", "join", "1", 0), ("join", "sink", "0", 0)]
@@ -39,7 +40,8 @@ def test_onetbb_flow_graph(work):
 @pytest.fixture
 def forward(work, built):
     def run(case, collector):
-        return work.run(built("regions/regions.c"), case, env={"TARRY_ITT_FORWARD": "1", "INTEL_LIBITTNOTIFY64": str(collector)})
+        return work.run(built("regions/regions.c"), case,
+                        env={"TARRY_ITT_FORWARD": "1", "INTEL_LIBITTNOTIFY64": str(collector)})
     return run
 
 

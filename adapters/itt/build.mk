@@ -5,3 +5,4 @@ $(BUILD)/lib/libtarry-itt.so: $(ITT_OBJECTS) $(LIBTARRY) | $(BUILD)/lib
 	$(LINK_LIBRARY)
 
 PRODUCTS += $(BUILD)/lib/libtarry-itt.so
+LINT_FLAGS += -Itests/programs/itt/client

@@ -1,7 +1,7 @@
 /* What regions, flow graphs, pipelines and ITT tasks cost; or, given sizes, a run for the commands. */
+#include "itt/client/ittnotify.h"
 #include "measure.h"
 
-#include <ittnotify.h>
 #include <tarry.h>
 
 #define LOOP(name, ...)                    \

@@ -53,15 +53,17 @@ static bool processes_repeat_frames(const struct frame_pipeline *pipeline)
 {
     if (pipeline->process_count < 2)
         return false;
-    g_autofree struct keyed *order = order_by_frame(pipeline->events, pipeline->event_count);
-    g_autofree const struct frame_event **latest = g_new0(const struct frame_event *, pipeline->stage_count);
-    for (size_t i = 0; i < pipeline->event_count; i++) {
+    struct keyed *order = order_by_frame(pipeline->events, pipeline->event_count);
+    const struct frame_event **latest = g_new0(const struct frame_event *, pipeline->stage_count);
+    bool repeat = false;
+    for (size_t i = 0; i < pipeline->event_count && !repeat; i++) {
         const struct frame_event *event = &pipeline->events[order[i].index], *before = latest[event->stage];
-        if (before && before->frame == event->frame && !same_process(before, event))
-            return true;
+        repeat = before && before->frame == event->frame && !same_process(before, event);
         latest[event->stage] = event;
     }
-    return false;
+    g_free(latest);
+    g_free(order);
+    return repeat;
 }
 
 static void sort_by_frame(struct timeline line)
@@ -114,7 +116,7 @@ static double measure_overlap(struct frame_pipeline *pipeline, struct timeline l
     sort_keyed(starts, line.count);
     sort_keyed(ends, line.count);
 
-    g_autofree size_t *frames_in = g_new0(size_t, pipeline->stage_count);
+    size_t *frames_in = g_new0(size_t, pipeline->stage_count);
     size_t stages_at_work = 0;
     double before = 0;
     for (size_t started = 0, ended = 0; ended < line.count;) {
@@ -130,6 +132,7 @@ static double measure_overlap(struct frame_pipeline *pipeline, struct timeline l
         pipeline->stages[edge.index].busy += is_start ? -now : now;
         pipeline->stages[edge.index].overlap += is_start ? -sums->overlapped : sums->overlapped;
     }
+    g_free(frames_in);
     return before - time_of_key(starts[0].key);
 }
 
@@ -157,8 +160,8 @@ static void measure_latencies(struct frame_pipeline *pipeline)
         stage->time += event->open ? 0 : event->end - event->start;
         pipeline->span = MAX(pipeline->span, event->end);
     }
-    g_autofree struct keyed *times = g_new(struct keyed, pipeline->event_count);
-    g_autofree size_t *next = g_new0(size_t, pipeline->stage_count);
+    struct keyed *times = g_new(struct keyed, pipeline->event_count);
+    size_t *next = g_new0(size_t, pipeline->stage_count);
     for (size_t stage = 1; stage < pipeline->stage_count; stage++)
         next[stage] = next[stage - 1] + pipeline->stages[stage - 1].finished;
     for (size_t i = 0; i < pipeline->event_count; i++) {
@@ -171,6 +174,8 @@ static void measure_latencies(struct frame_pipeline *pipeline)
         stage->latency = latency_of(times + next[i] - stage->finished, stage->finished);
         stage->capacity = share(1e6 * stage->concurrency, stage->latency.mean);
     }
+    g_free(next);
+    g_free(times);
 }
 
 static int find_limiting_stage(const struct frame_pipeline *pipeline)
@@ -191,6 +196,7 @@ void frame_figures_compute(struct frame_pipeline *pipeline, bool cut_short)
 {
     measure_latencies(pipeline);
     pipeline->limiting = find_limiting_stage(pipeline);
+    g_assert(pipeline->stage_count > 0);
 
     int last_stage = -1;
     for (size_t i = 0; cut_short && i < pipeline->stage_count; i++)

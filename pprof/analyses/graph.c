@@ -265,7 +265,7 @@ static void gather_process(void *state, const struct process *process)
 
 static void follow_aliases(struct graph *graph)
 {
-    g_autofree int *member = g_new(int, graph->port_count);
+    int *member = g_new(int, graph->port_count);
     for (size_t i = 0; i < graph->port_count; i++)
         member[i] =
             graph->ports[i].inner == GRAPH_NONE ? graph->ports[i].node : member[graph->ports[i].inner];
@@ -273,6 +273,7 @@ static void follow_aliases(struct graph *graph)
         edge->from = member[edge->output];
         edge->to = member[edge->input];
     }
+    g_free(member);
 }
 
 static void find_bottleneck(struct graph *graph)

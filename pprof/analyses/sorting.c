@@ -33,7 +33,7 @@ void sort_keyed(struct keyed *items, size_t count)
     if (!descents)
         return;
 
-    g_autofree struct keyed *spare = g_new(struct keyed, count);
+    struct keyed *spare = g_new(struct keyed, count);
     struct keyed *from = items, *to = spare;
     bool is_ring = descents == 1 && items[count - 1].key < items[0].key; /* in order, from `turn` on */
     if (is_ring) {
@@ -51,4 +51,5 @@ void sort_keyed(struct keyed *items, size_t count)
     }
     if (from != items)
         memcpy(items, from, count * sizeof *items);
+    g_free(spare);
 }

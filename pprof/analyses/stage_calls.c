@@ -76,7 +76,7 @@ static bool is_kept(const struct pipeline *pipeline, const struct image_stage_ca
 static void assign_lanes(struct stage_calls *stage)
 {
     g_autofree struct keyed *ends = g_new(struct keyed, stage->count);
-    g_autofree uint32_t *free_lanes = g_new(uint32_t, stage->count);
+    uint32_t *free_lanes = g_new(uint32_t, stage->count);
     for (size_t i = 0; i < stage->count; i++)
         ends[i] = (struct keyed){stage->calls[i].end_ticks, i};
     sort_keyed(ends, stage->count);
@@ -86,6 +86,7 @@ static void assign_lanes(struct stage_calls *stage)
             free_lanes[free_count++] = stage->calls[ends[ended].index].lane;
         stage->calls[i].lane = free_count ? free_lanes[--free_count] : stage->lanes++;
     }
+    g_free(free_lanes);
 }
 
 static struct stage_calls read_stage(const struct profile *profile, const struct pipeline *pipeline,

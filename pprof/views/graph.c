@@ -111,7 +111,7 @@ static size_t add_nodes(struct output *out, struct table *table, const struct gr
                         const struct order *order)
 {
     const struct graph *graph = &graphs->graphs[index];
-    g_autofree struct successors *successors = find_successors(graph);
+    struct successors *successors = find_successors(graph);
     g_autofree struct sortable *rows = g_new(struct sortable, graph->node_count);
     for (size_t i = 0; i < graph->node_count; i++) {
         const struct graph_node *node = &graph->nodes[i];
@@ -122,6 +122,7 @@ static size_t add_nodes(struct output *out, struct table *table, const struct gr
     size_t shown = order_limit(order, graph->node_count, out->format == OUTPUT_TEXT ? USUAL_NODES : 0);
     for (size_t i = 0; i < shown; i++)
         add_node(out, table, graph, (int)index, rows[i].item, successors);
+    g_free(successors);
     return graph->node_count - shown;
 }
 

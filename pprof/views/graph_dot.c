@@ -91,9 +91,9 @@ static void write_edge(const struct drawing *drawing, const struct graph_edge *e
 
 static void write_graph(FILE *file, const struct graph *graph, size_t number)
 {
-    g_autofree int *first_member = g_new(int, graph->node_count + 1);
-    g_autofree int *next_member = g_new(int, graph->node_count);
-    g_autofree bool *has_edge = g_new0(bool, graph->node_count);
+    int *first_member = g_new(int, graph->node_count + 1);
+    int *next_member = g_new(int, graph->node_count);
+    bool *has_edge = g_new0(bool, graph->node_count);
     struct drawing drawing = {file, graph, number, first_member, next_member, has_edge};
     for (size_t i = 0; i <= graph->node_count; i++)
         first_member[i] = GRAPH_NONE;
@@ -113,6 +113,9 @@ static void write_graph(FILE *file, const struct graph *graph, size_t number)
     for (size_t i = 0; i < graph->edge_count; i++)
         write_edge(&drawing, &graph->edges[i]);
     fputs("  }\n", file);
+    g_free(has_edge);
+    g_free(next_member);
+    g_free(first_member);
 }
 
 void view_graphs_dot(FILE *file, const struct graphs *graphs, bool incomplete)

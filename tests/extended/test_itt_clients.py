@@ -20,7 +20,8 @@ def install(name, package):
 
 def test_intels_client(work):
     prefix = install("ittapi", "ittapi")
-    check_emitter(work, work.build("itt/emitter.c", f"-I{prefix / 'include'}", prefix / "lib/libittnotify.a", linked=False))
+    program = work.build("itt/emitter.c", f"-I{prefix / 'include'}", prefix / "lib/libittnotify.a", linked=False)
+    check_emitter(work, program)
 
 
 def test_opencv(work):

@@ -1,4 +1,5 @@
 // Calls OpenCV, and knows nothing of Tarry.
+#if __has_include(<opencv2/imgproc.hpp>) // the linters run without it
 #include <cstdio>
 #include <opencv2/imgproc.hpp>
 
@@ -12,3 +13,4 @@ int main()
         cv::GaussianBlur(gray, blurred, cv::Size(9, 9), 2);
     std::printf("%.0f\n", cv::sum(blurred)[0]);
 }
+#endif

@@ -285,7 +285,7 @@ static void handle(int signal_number)
 static void signals(void)
 {
     handle(0);
-    signal(SIGALRM, handle);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = handle}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
     long rounds = 0;
     for (; handled < 300; rounds++)
