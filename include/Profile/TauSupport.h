@@ -11,7 +11,7 @@
 
 /* Old programs leave out the semicolon after a statement or declaration, so these forms bring
  * their own. At file scope a second one is an extension, except in C++11 on. */
-#if defined(__STRICT_ANSI__) && !(defined(__cplusplus) && __cplusplus >= 201103L)
+#if !defined(__cplusplus) || __cplusplus < 201103L
 #define TARRY_TAU_SPARE_SEMICOLON __extension__
 #else
 #define TARRY_TAU_SPARE_SEMICOLON

@@ -1,0 +1,21 @@
+18 templated_functions_MULTI_TIME
+# Name Calls Subrs Excl Incl ProfileCalls # 
+".TAU application" 1 1 215 30925 0 GROUP="TAU_UTILITY" 
+"main" 1 6 66 30710 0 GROUP="TAU_DEFAULT" 
+".TAU application => main" 1 6 66 30710 0 GROUP="TAU_CALLPATH|TAU_DEFAULT" 
+"setup" 1 1 5091 6247 0 GROUP="TAU_IO" 
+".TAU application => main => setup" 1 1 5091 6247 0 GROUP="TAU_CALLPATH|TAU_IO" 
+"norm" 5 5 1847 5704 0 GROUP="TAU_USER" 
+"main => setup => norm" 1 1 373 1156 0 GROUP="TAU_CALLPATH|TAU_USER" 
+"dot double (int)" 13 0 10050 10050 0 GROUP="TAU_USER1" 
+"setup => norm => dot double (int)" 1 0 783 783 0 GROUP="TAU_CALLPATH|TAU_USER1" 
+"step" 4 12 8291 19032 0 GROUP="TAU_USER" 
+".TAU application => main => step" 4 12 8291 19032 0 GROUP="TAU_CALLPATH|TAU_USER" 
+"main => step => dot double (int)" 8 0 6193 6193 0 GROUP="TAU_CALLPATH|TAU_USER1" 
+"main => step => norm" 4 4 1474 4548 0 GROUP="TAU_CALLPATH|TAU_USER" 
+"step => norm => dot double (int)" 4 0 3074 3074 0 GROUP="TAU_CALLPATH|TAU_USER1" 
+"walk" 5 4 5365 5365 0 GROUP="TAU_USER" 
+".TAU application => main => walk" 1 1 1082 5365 0 GROUP="TAU_CALLPATH|TAU_USER" 
+"main => walk => walk" 1 1 1073 4283 0 GROUP="TAU_CALLPATH|TAU_USER" 
+"walk => walk => walk" 3 2 3210 3210 0 GROUP="TAU_CALLPATH|TAU_USER" 
+0 aggregates

@@ -1,0 +1,162 @@
+"""tau_cc.sh and its siblings, the stub makefile, and selection files in built programs."""
+import shlex
+import shutil
+
+import pytest
+
+from support import PREFIX, PROGRAMS, Workspace
+
+pytestmark = pytest.mark.skipif(not (PREFIX / "lib/libtarry-mpi.so").exists(), reason="built without MPI")
+
+SOURCES = PROGRAMS / "tau"
+FUNCTIONS = SOURCES / "functions.cpp"
+COUNT = "n::Mesh::count(std::vector<int, std::allocator<int> > const&, unsigned long) const"
+ALL = {"main", "twice(int const*)", "twice(double)", COUNT, "macro"}
+
+
+def timers(work):
+    return {name.split(" [{")[0] for name in work.profile().rows} - {".TAU application"}
+
+
+def section(kind, *entries):
+    return "\n".join([f"BEGIN_{kind}_LIST", *entries, f"END_{kind}_LIST\n"])
+
+
+@pytest.fixture(scope="module")
+def instrumented(tmp_path_factory):
+    built = Workspace(tmp_path_factory.mktemp("instrumented"))
+    built.run("tau_cxx.sh", "-O1", FUNCTIONS, "-o", "app", env={"TAU_MAKEFILE": "/opt/tau/Makefile.tau-mpi-pdt"})
+    return built.path / "app"
+
+
+def test_every_function_is_measured_but_those_of_system_headers(work, instrumented):
+    assert work.run(instrumented).stderr == ""
+    assert timers(work) == ALL
+    assert any(name.startswith(f"twice(double) [{{{FUNCTIONS}}} {{") for name in work.profile().rows)
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_the_same_with_clang(work, level):
+    env = {"OMPI_CXX": "clang++", "MPICH_CXX": "clang++"}
+    assert work.run("tau_cxx.sh", "-Werror", level, "-c", FUNCTIONS, env=env).stderr == ""
+    assert work.run("tau_cxx.sh", "-Werror", "functions.o", env=env).stderr == ""
+    work.run("./a.out")
+    assert timers(work) - {"MPI_Initialized()"} == ALL  # called as the C++ bindings of MPI are loaded
+
+
+def test_link_only_turns_the_macros_on(work):
+    work.run("tau_cxx.sh", FUNCTIONS, env={"TAU_OPTIONS": '-optShared -optPdtCOpts="-a -b" -optLinkOnly'})
+    work.run("./a.out")
+    assert timers(work) == {"macro"}
+
+
+@pytest.mark.parametrize("selection, kept", [
+    (section("EXCLUDE", "int twice(const int *)", "int main(int, char **)"), ALL - {"twice(int const*)", "main"}),
+    (section("INCLUDE", '"#Mesh::#"', "macro"), {COUNT, "macro"}),
+    (section("FILE_EXCLUDE", "func*.c??"), {"macro"}),
+    (section("FILE_INCLUDE", "tau/functions.cpp") + section("EXCLUDE", "twice"), {"main", COUNT, "macro"})])
+def test_a_selection_needs_no_rebuild(work, instrumented, selection, kept):
+    (work.path / "select.tau").write_text(selection)
+    assert work.run(instrumented, env={"TAU_SELECT_FILE": "select.tau"}).stderr == ""
+    assert timers(work) == kept
+
+
+def test_a_bad_line_is_named_and_the_rest_holds(work, instrumented):
+    (work.path / "select.tau").write_text("\nmain\n" + section("EXCLUDE", "twice"))
+    assert "select.tau:2: main is outside" in work.run(instrumented, env={"TAU_SELECT_FILE": "select.tau"}).stderr
+    assert timers(work) == {"main", COUNT, "macro"}
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_selection_is_built_in(work, compiler, at_once):
+    selection = work.path / "my selection"
+    selection.write_text(section("INCLUDE", "twice"))
+    env = {"TARRY_CXX": compiler}
+    work.run("tau_cxx.sh", f"-tau_options=-optTauSelectFile='{selection}'", *([] if at_once else ["-c"]), FUNCTIONS,
+             env=env)
+    if not at_once:
+        work.run("tau_cxx.sh", "functions.o", env=env)
+    selection.write_text(section("INCLUDE", "main"))
+    work.run("./a.out")
+    assert timers(work) == {"main"}
+    selection.unlink()
+    assert work.run("./a.out").stderr == ""
+    assert timers(work) == {"twice(int const*)", "twice(double)"}
+    assert "RWE" not in work.run("readelf", "-lW", "a.out").stdout
+
+
+def test_a_missing_selection_file_stops_the_build(work):
+    result = work.run("tau_cc.sh", "-optTauSelectFile=missing", SOURCES / "plain.c", status=2)
+    assert "missing: No such file" in result.stderr
+
+
+def test_fortran_procedures_and_mpi_calls(work):
+    (work.path / "select.tau").write_text(section("EXCLUDE", "HELPER"))
+    work.run("tau_f90.sh", "-optTauSelectFile=select.tau", SOURCES / "barrier.f90")
+    work.mpirun(1, "./a.out")
+    assert {"work::smooth", "MPI_Barrier()"} <= timers(work) and "work::helper" not in timers(work)
+
+
+def test_show_prints_a_command_that_works(work):
+    command = shlex.split(work.run("tau_cc.sh", "-show", SOURCES / "plain.c", "-DTEXT=it's so", "-o", "a b").stdout)
+    assert not list(work.path.iterdir())
+    work.run(*command)
+    work.run("./a b")
+    assert timers(work) == {"main"}
+    assert work.run("tau_cc.sh", "-tau:showcompiler", env={"TARRY_CC": "ccache gcc"}).stdout == "ccache gcc\n"
+
+
+def test_questions_to_the_compiler_link_nothing(work):
+    for question in "-v", "--version", "-dumpmachine":
+        ours, theirs = work.run("tau_cc.sh", question, env={"TARRY_CC": "cc"}), work.run("cc", question)
+        assert (ours.stdout, ours.stderr) == (theirs.stdout, theirs.stderr)
+
+
+def test_a_wholly_static_program(work):
+    work.run("tau_cc.sh", "-optLinkOnly", "-optNoMpi", "-static", SOURCES / "api.c")
+    work.run("tarry", "run", "./a.out", "each")
+    assert timers(work) == {"outer", "global", "own"}
+
+
+def test_as_cc_in_cmake(work):
+    (work.path / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.13)
+        project(app C)
+        add_executable(app {SOURCES / 'plain.c'})""")
+    work.run("cmake", "-B", "build", env={"CC": "tau_cc.sh"})
+    work.run("cmake", "--build", "build")
+    work.run("build/app")
+    assert timers(work) == {"main"}
+
+
+def test_as_cc_in_autoconf(work):
+    shutil.copy(SOURCES / "plain.c", work.path)
+    (work.path / "configure.ac").write_text("AC_INIT([app], [1])\nAC_PROG_CC\nAC_PROG_CPP\n"
+                                            "AC_CHECK_FUNC([MPI_Init], [], [exit 1])\n"
+                                            "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n")
+    (work.path / "Makefile.in").write_text("CC = @CC@\nCFLAGS = @CFLAGS@\nplain: plain.o\n")
+    work.run("autoconf")
+    work.run("./configure", "CC=tau_cc.sh")
+    work.run("make")
+    work.run("./plain")
+    assert timers(work) == {"main"}
+
+
+def test_the_stub_makefile(work):
+    (work.path / "Makefile").write_text(f"""include $(TAU_MAKEFILE)
+all:
+\t$(TAU_CC) $(TAU_INCLUDE) $(TAU_DEFS) -c {SOURCES / 'api.c'}
+\t$(TAU_CC) api.o $(TAU_LIBS) $(TAU_LDFLAGS) -o on
+\t$(TAU_LINKER) api.o $(TAU_DISABLE) -o off
+\tcc $(TAU_MPI_INCLUDE) {SOURCES / 'barrier.c'} $(TAU_MPI_LIBS) $(TAU_LIBS) -o barrier
+\t$(TAU_COMPILER) -optQuiet cc {SOURCES / 'plain.c'} -o plain
+""")
+    work.run("make", env={"TAU_MAKEFILE": str(PREFIX / "lib/Makefile.tau")})
+    assert work.run("./off", "direct").stderr == ""
+    assert not [*work.path.glob("*.0.0.0"), *work.path.glob("tarry-data")]
+    work.run("./on", "each")
+    assert "outer" in timers(work)
+    work.run("./plain")
+    assert timers(work) == {"main"}
+    work.mpirun(1, "./barrier")
+    assert "MPI_Barrier()" in timers(work)

@@ -1,0 +1,194 @@
+"""tarry run and tau_exec."""
+import os
+import select
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+from support import PREFIX, Workspace
+
+needs_mpi = pytest.mark.skipif(not (PREFIX / "lib/libtarry-mpi.so").exists(), reason="built without MPI")
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return Workspace(tmp_path_factory.mktemp("programs"))
+
+
+@pytest.fixture(scope="module")
+def plain(built):
+    return built.build("tau/plain.c", linked=False)
+
+
+@pytest.fixture(scope="module")
+def barrier(built):
+    return built.build("tau/barrier.c", mpi=True, linked=False)
+
+
+def planned(work, *command, **options):
+    """The environment and the command line of a dry run."""
+    *entries, line = work.run(*command, **options).stdout.splitlines()
+    return dict(entry.split("=", 1) for entry in entries), line
+
+
+def profiles(folder):
+    return sorted(path.name for path in folder.glob("profile.*"))
+
+
+@pytest.mark.parametrize("launcher", [["tarry", "run"], ["tau_exec", "-T", "serial,papi", "--"]])
+def test_arguments_output_and_status_are_the_programs(work, plain, launcher):
+    result = work.run(*launcher, plain, "--trace", "a b", "", env={"STATUS": "7"}, status=7)
+    assert (result.stdout, result.stderr) == ("--trace\na b\n\n", "")
+    assert profiles(work.path) == ["profile.0.0.0"]
+
+
+def test_flags_beat_tau_conf_which_beats_the_environment(work, plain):
+    (work.path / "tau.conf").write_text("PROFILEDIR=file\n")
+    work.run("tarry", "run", plain, env={"PROFILEDIR": "environment"})
+    work.run("tarry", "run", "-o", "flag", plain)
+    assert {path.parent.name for path in work.path.glob("*/profile.0.0.0")} == {"file", "flag"}
+
+
+def test_forms_of_flags(work, plain):
+    settings, _ = planned(work, "tarry", "run", "--dry-run", "--callpath", "--callpath-depth", "5", "--no-throttle",
+                          "--metrics=TIME,CPU_TIME", "--trace=off", plain)
+    assert [settings[f"TAU_{name}"] for name in ("CALLPATH", "CALLPATH_DEPTH", "THROTTLE", "METRICS", "TRACE")] == [
+        "1", "5", "0", "TIME,CPU_TIME", "off"]
+
+
+@pytest.mark.parametrize("command, cause", [
+    ("tarry run", "needs a program"),
+    ("tarry run --tracer true", "unknown option --tracer"),
+    ("tarry run --callpath-depth=deep true", "--callpath-depth takes a whole number"),
+    ("tarry run --output", "--output needs a value"),
+    ("tarry run ./missing", "./missing: No such file"),
+    ("tarry run missing", "missing: no such command"),
+    ("tarry run wrapper", "did you mean ./wrapper"),
+    ("tarry run ./wrapper", "its interpreter was not found"),
+    ("tarry run ./data", "./data: it is not executable"),
+    ("tarry run /", "it is a folder"),
+    ("tau_exec -nonsense true", "unknown option -nonsense"),
+    ("tau_exec -ebs_period=x true", "-ebs_period takes a whole number"),
+    ("tau_exec -T", "a program is needed")])
+def test_mistakes_are_named(work, command, cause):
+    (work.path / "data").touch()
+    (work.path / "wrapper").write_text("#!/no/such/shell\n")
+    (work.path / "wrapper").chmod(0o755)
+    assert cause in work.run(*command.split(), status=2).stderr
+    assert not profiles(work.path)
+
+
+def test_who_is_sampled(work, plain):
+    def sampling(*command, **options):
+        return planned(work, *command, **options)[0].get("TAU_SAMPLING")
+    linked = work.build("tau/plain.c")
+    assert sampling("tarry", "run", "--dry-run", plain) == "1"
+    assert sampling("tarry", "run", "--dry-run", "--no-sample", plain) == "0"
+    assert sampling("tarry", "run", "--dry-run", plain, env={"TAU_SAMPLING": "no"}) == "no"
+    assert sampling("tarry", "run", "--dry-run", linked) is None
+    assert sampling("tarry", "run", "--dry-run", "--sample", linked) == "1"
+    assert sampling("tau_exec", "-s", plain) is None
+    assert sampling("tau_exec", "-s", "-ebs", plain) == "1"
+
+
+def test_the_users_preload_stays_first_and_nothing_is_preloaded_twice(work):
+    preload = work.run("tau_exec", "env", "tarry", "run", "printenv", "LD_PRELOAD",
+                       env={"LD_PRELOAD": "libm.so.6"}).stdout.strip().split(":")
+    assert preload[0] == "libm.so.6" and preload[-1].endswith("/libtarry.so.0")
+    assert len(preload) == len(set(preload))
+
+
+def test_a_flag_for_a_gpu_gets_one_line(work, plain):
+    assert work.run("tau_exec", "-cupti", "-ompt", plain).stderr.splitlines() == [
+        "tau_exec: -cupti has no effect: Tarry does not measure that"]
+    assert profiles(work.path) == ["profile.0.0.0"]
+
+
+def test_a_program_with_the_static_library_gets_one_profile(work):
+    program = work.build("tau/api.c", "-DPROFILING_ON", f"-I{PREFIX / 'include'}", PREFIX / "lib/libtarry.a",
+                         linked=False)
+    assert work.run("tarry", "run", program, "each").stderr == ""
+    assert len(list(work.path.glob("tarry-data/*.tarry"))) == 1
+    assert work.profile().rows["outer"].calls == 1
+
+
+def test_a_static_program_runs_and_the_user_is_told(work):
+    result = work.run("tarry", "run", work.build("tau/plain.c", "-static", linked=False), "hello")
+    assert result.stdout == "hello\n" and "is statically linked" in result.stderr
+
+
+def test_a_program_with_address_sanitizer_runs(work):
+    program = work.build("tau/plain.c", "-fsanitize=address", linked=False)
+    assert work.run("tarry", "run", program, "hello", env={"ASAN_OPTIONS": "detect_leaks=0"}).stdout == "hello\n"
+    assert profiles(work.path) == ["profile.0.0.0"]
+
+
+def test_a_tree_with_a_blank_in_its_path(work, plain):
+    tree = work.path / "my tools"
+    shutil.copytree(PREFIX / "lib", tree / "lib", symlinks=True, ignore=shutil.ignore_patterns("*.a"))
+    (tree / "bin").mkdir()
+    shutil.copy(PREFIX / "bin/tarry", tree / "bin")
+    assert work.run(tree / "bin/tarry", "run", plain).stderr == ""
+    assert profiles(work.path) == ["profile.0.0.0"]
+
+
+# @ marks where each rank's own `tarry run` belongs.
+@pytest.mark.parametrize("line", [
+    "mpirun -np 4 @ ./app -np 2",
+    "mpirun --mca plm_rsh_agent ./app --oversubscribe -x A=1 -H a,b @ app x",
+    "mpirun --new-option value --new-switch @ ./app",
+    "mpirun -n 1 @ ./app a : -n 2 -wdir sub @ ./only-there",
+    "mpirun --wdir=sub --new-switch @ ./only-there",
+    "mpirun -np 2 @ /only/on/other/hosts",
+    "mpiexec.hydra -genv A ./app -env B=1 -launcher ./app -ppn 2 @ ./app",
+    "srun -N2 -J app --cpu-bind=cores -l @ ./app",
+    "mpirun --version"])
+def test_the_programs_on_a_launchers_command_line_are_found(work, line):
+    (work.path / "sub").mkdir()
+    for name in "app", "sub/only-there", line.split()[0]:
+        (work.path / name).symlink_to(shutil.which("true"))
+    words = ["./" + line.split()[0], *line.split()[1:]]
+    _, command = planned(work, "tarry", "run", "--dry-run", *(word for word in words if word != "@"))
+    command = " ".join(word for word in command.split() if not word.startswith("--inherit="))
+    assert command == " ".join(words).replace("@", f"{(PREFIX / 'bin/tarry').resolve()} run --")
+
+
+@needs_mpi
+def test_ranks_are_measured_and_summed_up_but_the_launcher_is_not(work, barrier):
+    result = work.run("tarry", "run", "-o", "out", "mpirun", "-np", 1, barrier, ":", "-np", 2, barrier)
+    assert profiles(work.path / "out") == [f"profile.{rank}.0.0" for rank in range(3)]
+    assert len(list(work.path.glob("out/tarry-data/*.tarry"))) == 3
+    assert work.profile("out/profile.2.0.0").rows["MPI_Barrier()"].calls == 1
+    assert result.stdout == "" and "3 ranks" in result.stderr
+
+
+@needs_mpi
+def test_settings_reach_ranks_that_start_with_a_fresh_environment(work, barrier):
+    """As on another host; the stand-in launcher drops the settings and calls the real one."""
+    launcher = work.path / "mpiexec"
+    launcher.write_text('#!/bin/sh\nunset TAU_CALLPATH PROFILEDIR TARRY_LAUNCH_FLAGS\nexec mpirun "$@"\n')
+    launcher.chmod(0o755)
+    work.run("tarry", "run", "--callpath", launcher, "-np", 1, barrier, env={"PROFILEDIR": "a b"})
+    assert ".TAU application => MPI_Barrier()" in work.profile("a b/profile.0.0.0").rows
+
+
+@needs_mpi
+def test_a_failed_launch_keeps_its_status_and_reports_no_older_run(work, plain):
+    work.run("tarry", "run", "mpirun", "-np", 1, plain, env={"STATUS": "5"}, status=5)
+    result = work.run("tarry", "run", "mpirun", "-np", 1, "./missing", status=None)
+    assert result.returncode != 0 and "./missing: No such file" in result.stderr and "plain" not in result.stderr
+
+
+@needs_mpi
+def test_sigterm_reaches_the_job_and_the_summary_still_comes(work, barrier):
+    job = work.start("tarry", "run", "mpirun", "-np", 1, barrier, "wait", stdout=subprocess.PIPE,
+                     stderr=subprocess.PIPE, text=True)
+    try:
+        assert select.select([job.stdout], [], [], 90)[0] and job.stdout.readline() == "ready\n"
+        os.kill(job.pid, signal.SIGTERM)
+        _, stderr = job.communicate(timeout=90)
+    finally:
+        job.kill()
+    assert job.returncode != 0 and "SIGTERM" in stderr
