@@ -168,10 +168,13 @@ static struct signature make_signature(const char *text, char *room, bool is_ent
         parts = (struct parts){text, location};
     bool has_parameters = *parts.open == '(';
     /* "inner loop" is a timer's name, and "inner" no return type. */
-    bool has_return_type = is_entry && (has_parameters || starts_with_one_of(text, types));
+    bool has_return_type = has_parameters || (is_entry && starts_with_one_of(text, types));
+    /* A timer's type follows its name, as in "load void (int)". */
+    bool has_type = !is_entry && has_parameters && parts.last_word > text && is_blank(parts.open[-1]);
     struct signature signature = {.whole = room};
     signature.name = room = copy_plain(room, text, end);
-    room = copy_plain(room, has_return_type ? parts.last_word : text, parts.open);
+    room = has_type ? copy_plain(room, text, parts.last_word)
+                    : copy_plain(room, has_return_type ? parts.last_word : text, parts.open);
     if (has_parameters) {
         signature.parameters = room;
         copy_parameters(room, parts.open + 1, closing_parenthesis(parts.open), is_entry);

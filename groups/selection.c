@@ -43,6 +43,7 @@ struct entry {
 };
 
 static struct entry *lists[LIST_COUNT];
+static bool is_built_in;
 
 struct parser {
     const char *path;
@@ -225,6 +226,7 @@ void selection_load(const char *path)
     const char *built_in = *path ? NULL : tarry_built_in_selection;
     if (!*path && !built_in)
         return;
+    is_built_in = built_in != NULL;
     RTS_OWN_WORK;
     int error = parse_file(built_in ? built_in : path);
     if (error && built_in) {
@@ -295,8 +297,11 @@ bool selection_keeps(const char *routine, const char *file)
     if (!room)
         return true;
     struct signature signature = signature_of_routine(routine, room);
+    /* As in TAU, what was given to the compiler says which functions get timers, and the program's
+     * own timers need not be listed. */
+    bool must_be_listed = lists[INCLUDED] && (*file || !is_built_in);
     bool kept = !lists_routine(EXCLUDED, &signature, file) &&
-                (!lists[INCLUDED] || lists_routine(INCLUDED, &signature, file));
+                (!must_be_listed || lists_routine(INCLUDED, &signature, file));
     rts_free(room, size);
     return kept;
 }

@@ -79,10 +79,10 @@ def test_a_selection_is_built_in(work, compiler, at_once):
         work.run("tau_cxx.sh", "functions.o", env=env)
     selection.write_text(section("INCLUDE", "main"))
     work.run("./a.out")
-    assert timers(work) == {"main"}
+    assert timers(work) == {"main", "macro"}
     selection.unlink()
     assert work.run("./a.out").stderr == ""
-    assert timers(work) == {"twice(int const*)", "twice(double)"}
+    assert timers(work) == {"twice(int const*)", "twice(double)", "macro"}
     assert "RWE" not in work.run("readelf", "-lW", "a.out").stdout
 
 
@@ -93,9 +93,21 @@ def test_a_missing_selection_file_stops_the_build(work):
 
 def test_fortran_procedures_and_mpi_calls(work):
     (work.path / "select.tau").write_text(section("EXCLUDE", "HELPER"))
-    work.run("tau_f90.sh", "-optTauSelectFile=select.tau", SOURCES / "barrier.f90")
+    assert work.run("tau_f90.sh", "-optTauSelectFile=select.tau", SOURCES / "barrier.f90").stderr == ""
     work.mpirun(1, "./a.out")
     assert {"work::smooth", "MPI_Barrier()"} <= timers(work) and "work::helper" not in timers(work)
+
+
+def test_mpi_named_among_the_arguments_does_not_hide_the_wrappers(work):
+    work.run("tau_cc.sh", SOURCES / "barrier.c", "-lmpi")
+    work.mpirun(1, "./a.out")
+    assert "MPI_Barrier()" in timers(work)
+
+
+def test_a_header_is_precompiled_and_not_linked(work):
+    (work.path / "all.h").write_text("#include <TAU.h>\n")
+    work.run("tau_cc.sh", "all.h")
+    assert (work.path / "all.h.gch").exists()
 
 
 def test_show_prints_a_command_that_works(work):

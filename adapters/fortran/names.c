@@ -44,6 +44,12 @@ static inline uint64_t odd_bytes(uint64_t word)
 static inline bool is_clean(struct span name)
 {
     uint64_t odd = 0;
+    uint32_t halves[2];
+    if (name.length >= sizeof *halves && name.length < sizeof odd) {
+        memcpy(&halves[0], name.text, sizeof *halves);
+        memcpy(&halves[1], name.text + name.length - sizeof *halves, sizeof *halves);
+        return !odd_bytes((uint64_t)halves[0] << 32 | halves[1]);
+    }
     if (name.length < sizeof odd) {
         for (size_t i = 0; i < name.length; i++)
             odd |= is_control(name.text[i]) | (name.text[i] == '&');

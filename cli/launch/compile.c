@@ -92,6 +92,13 @@ static bool is_linker_input(const char *file)
     return suffix && (is_listed(suffix, ".o .a .so .lo .obj") || strstr(file, ".so."));
 }
 
+/* It is precompiled, and nothing is linked. */
+static bool is_header(const char *file)
+{
+    const char *suffix = strrchr(file, '.');
+    return suffix && is_listed(suffix, ".h .hh .hpp .hxx .H");
+}
+
 static void study_arguments(struct request *request)
 {
     static const char with_value[] =
@@ -105,7 +112,7 @@ static void study_arguments(struct request *request)
         if (folder)
             words_add(&request->system_folders, *folder ? folder : *next);
         bool is_file = word[0] != '-' || !word[1];
-        request->has_input |= is_file || starts_with(word, "-l");
+        request->has_input |= (is_file && !is_header(word)) || starts_with(word, "-l");
         request->has_source |= is_file && !is_linker_input(word);
         request->makes_object |= is_listed(word, "-c");
         request->only_preprocesses |= is_listed(word, "-E -M -MM");
@@ -138,14 +145,8 @@ static void choose_compiler(struct request *request)
 /* MPI's wrappers and `cc` may stand for any compiler, so it has to be asked. */
 static bool is_clang(const struct request *request)
 {
-    char *command = NULL, line[256];
-    size_t size;
-    FILE *text = open_memstream(&command, &size);
-    if (!text)
-        fail("out of memory");
-    words_print(text, request->compiler.items);
-    fclose(text);
-    FILE *answer = popen(text_of("%.*s --version 2>/dev/null", (int)size - 1, command), "r");
+    char line[256];
+    FILE *answer = popen(text_of("%s --version 2>/dev/null", words_quoted(request->compiler.items)), "r");
     bool found = false;
     while (answer && fgets(line, sizeof line, answer))
         found |= strstr(line, "clang") || strstr(line, "oneAPI");
@@ -194,7 +195,7 @@ static struct words build_command(const struct request *request)
 {
     struct words command = {0};
     words_add_all(&command, request->compiler.items);
-    bool whole = request->shown && !request->has_input;
+    bool whole = request->shown && !request->has_input && !request->has_source;
     bool compiles = request->has_source || whole;
     bool links = (request->has_input || whole) && !request->stops_early && !request->is_partial;
     bool hooks = !request->link_only && !request->only_preprocesses;
@@ -205,6 +206,9 @@ static struct words build_command(const struct request *request)
         if (!clang)
             words_add(&command, system_header_list(request));
     }
+    /* The first library that has MPI_Send wins, and the arguments may name MPI's. */
+    if (links && !request->is_static)
+        add_libraries(&command, request);
     words_add_all(&command, request->arguments.items);
     if (compiles)
         add_includes(&command);
@@ -218,7 +222,7 @@ static struct words build_command(const struct request *request)
         words_split(&command, clang ? "-fno-integrated-as" : "");
         words_add(&command, text_of("-Wa,%s", built_in_source(request->selection_file, false)));
     }
-    if (links)
+    if (links && request->is_static)
         add_libraries(&command, request);
     return command;
 }
@@ -238,7 +242,7 @@ static int show(const struct request *request)
         part = build_command(request);
     else
         fail("unknown option %s; see -tau:help", request->shown);
-    words_print(stdout, part.items);
+    puts(words_quoted(part.items));
     return EXIT_SUCCESS;
 }
 
@@ -264,6 +268,6 @@ int main(int argc, char **argv)
         return show(&request);
     struct words command = build_command(&request);
     if (request.verbose)
-        words_print(stderr, command.items);
+        fprintf(stderr, "%s\n", words_quoted(command.items));
     become(command.items[0], command.items);
 }

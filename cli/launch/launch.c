@@ -137,20 +137,19 @@ static _Noreturn void print_only(char **command)
     for (char **entry = environ; *entry; entry++)
         if (launch_concerns(*entry) || starts_with(*entry, "LD_PRELOAD=") || starts_with(*entry, "KOKKOS_"))
             puts(*entry);
-    words_print(stdout, command);
+    puts(words_quoted(command));
     exit(EXIT_SUCCESS);
 }
 
-/* Only the program gets the libraries, not gdb. */
+/* gdb starts the program through tau_exec, so that only the program gets the libraries. */
 static _Noreturn void debug(char **command)
 {
     struct words gdb = {0};
     words_split(&gdb, "gdb -ex");
     words_add(&gdb,
-              text_of("set environment LD_PRELOAD=%s", variable("LD_PRELOAD") ? getenv("LD_PRELOAD") : ""));
-    words_split(&gdb, "-ex 'set startup-with-shell off' --args");
+              text_of("set exec-wrapper %s", words_quoted((char *[]){installed("bin/tau_exec"), NULL})));
+    words_add(&gdb, "--args");
     words_add_all(&gdb, command);
-    unsetenv("LD_PRELOAD");
     become("gdb", gdb.items);
 }
 
@@ -166,12 +165,12 @@ void launch(char **command, unsigned options)
             job_run_and_report(&job);
         become(path, job.command);
     }
+    if (options & LAUNCH_DEBUGGER && !(options & LAUNCH_DRY_RUN))
+        debug(command);
     if (!is_listed(basename(path), "tarry tau_exec") || !is_ours(path))
         prepare(path, options);
     if (options & LAUNCH_DRY_RUN)
         print_only(command);
-    if (options & LAUNCH_DEBUGGER)
-        debug(command);
     setenv(LAUNCH_PID_VARIABLE, text_of("%d", getpid()), true);
     become(path, command);
 }

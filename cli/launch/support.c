@@ -168,14 +168,18 @@ static void print_word(FILE *file, const char *word)
     putc('\'', file);
 }
 
-void words_print(FILE *file, char *const *words)
+char *words_quoted(char *const *words)
 {
+    char *text = NULL;
+    size_t size;
+    FILE *file = checked(open_memstream(&text, &size));
     for (; words && *words; words++) {
         print_word(file, *words);
         if (words[1])
             putc(' ', file);
     }
-    putc('\n', file);
+    fclose(file);
+    return checked(text);
 }
 
 void become(const char *path, char *const *command)

@@ -42,8 +42,8 @@ void words_add(struct words *words, const char *word);
 void words_add_all(struct words *words, char *const *more);
 /* Adds the words of a text as a shell would split it, but expands nothing. */
 void words_split(struct words *words, const char *text);
-/* On one line, quoted for a shell. */
-void words_print(FILE *file, char *const *words);
+/* As one command for a shell. */
+char *words_quoted(char *const *words);
 
 /* Becomes the command, or fails and says why. */
 _Noreturn void become(const char *path, char *const *command);

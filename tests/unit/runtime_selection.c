@@ -52,7 +52,8 @@ static void routines_match_as_people_write_them(void **state)
         {false, "void #", "f(int)", ""},
         {true, "const Real_t &Domain::x(Index_t) const", "Domain::x(int) const", ""},
         {true, "void f(const struct mesh *, std::size_t)", "f(mesh const*, unsigned long)", ""},
-        {true, "void f(const std::string &)", "f(std::__cxx11::basic_string<char, T<char>, A<char> > const&)", ""},
+        {true, "void f(const std::string &)", "f(std::__cxx11::basic_string<char, T<char>, A<char> > const&)",
+         ""},
         {true, "std::map<int, int> A<int, 2>::f(int (*)(int))", "A<int, 2>::f(int (*)(int))", ""},
         {true, "std::string label()", "label[abi:cxx11]()", ""},
         {true, "void hidden(int)", "(anonymous namespace)::hidden(int)", ""},
@@ -62,6 +63,9 @@ static void routines_match_as_people_write_them(void **state)
         {true, "void *operator new(size_t)", "operator new(unsigned long)", ""},
         {true, "foo [{a.c} {3,0}]", "foo", ""},
         {true, "foo", "foo [{a.c} {3,0}]", ""},
+        {true, "load", "load void (int)", ""},
+        {true, "void load(int)", "load void (int)", ""},
+        {true, "load", "void load(int)", ""},
         {true, "inner loop", "inner loop", ""},
         {false, "inner loop", "loop", ""},
         {true, "SMOOTH", "work::smooth", "a.F90"},
@@ -76,7 +80,8 @@ static void routines_match_as_people_write_them(void **state)
 static void files_match_by_their_last_parts(void **state)
 {
     (void)state;
-    static const char *const matching[] = {"a.c", "src/a.c", "../src/a.c", "/top/src/a.c", "*.c", "?.?", "*/src/*"};
+    static const char *const matching[] = {"a.c", "src/a.c", "../src/a.c", "/top/src/a.c",
+                                           "*.c", "?.?",     "*/src/*"};
     static const char *const others[] = {"a", "rc/a.c", "/src/a.c", "*.cpp", "??.c"};
     for (size_t i = 0; i < COUNT_OF(matching); i++)
         assert_true(is_excluded_by("FILE_EXCLUDE", matching[i], "f", "/top/src/a.c"));
@@ -90,7 +95,8 @@ static void files_are_read_as_people_save_them(void **state)
 {
     (void)state;
     static const char *const texts[] = {
-        "\xef\xbb\xbf" "BEGIN_EXCLUDE_LIST\r\nend_step\r\nEND_EXCLUDE_LIST",
+        "\xef\xbb\xbf"
+        "BEGIN_EXCLUDE_LIST\r\nend_step\r\nEND_EXCLUDE_LIST",
         "\r# comment\r\r  begin_exclude_list \t\r\t\"end_step\" # why\r#other\rEnd_Exclude_List # done\r",
         "BEGIN_INCLUDE_LIST\nother\nend_#\nBEGIN_EXCLUDE_LIST\nend_step",
     };
