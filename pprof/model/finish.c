@@ -1,43 +1,16 @@
 /* Puts the sums in an order that does not depend on who read what, and makes them the model. */
-#include "pprof/model/sums.h"
+#include "pprof/model/finish.h"
 
 #include "pprof/read/tau_timers.h"
 
 #include <stdlib.h>
 
-struct model_storage {
-    struct sums *sums;
-    uint32_t *indexes[TABLE_COUNT]; /* in the model, by id */
-    struct model_place *places;
-    GPtrArray *blocks; /* everything to free */
-};
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-static void *allocate(struct model *model, size_t count, size_t size)
+void *model_allocate(struct model *model, size_t count, size_t size)
 {
     void *block = g_malloc0_n(count + 1, size);
     g_ptr_array_add(model->storage->blocks, block);
     return block;
 }
-#define ALLOCATE(model, array, count) ((array) = allocate(model, count, sizeof *(array)))
-
-static const struct catalog *table_of(const struct model *model, enum table table)
-{
-    return &model->storage->sums->tables[table];
-}
-
-static uint32_t index_of(const struct model *model, enum table table, const void *item)
-{
-    return item ? model->storage->indexes[table][catalog_id(item)] : MODEL_NONE;
-}
-
-static int compare_indexes(const struct model *model, enum table table, const void *a, const void *b)
-{
-    return COMPARE(index_of(model, table, a), index_of(model, table, b));
-}
-
-typedef int key_order(const struct model *model, const void *a, const void *b);
 
 struct sorting {
     const struct model *model;
@@ -50,8 +23,7 @@ static int compare_items(const void *a, const void *b, void *data)
     return sorting->order(sorting->model, catalog_key(*(void *const *)a), catalog_key(*(void *const *)b));
 }
 
-/* Returns the table's items in order, which become its indexes. */
-static GPtrArray *sort_table(struct model *model, enum table table, key_order *order)
+GPtrArray *sort_table(struct model *model, enum table table, key_order *order)
 {
     uint32_t count = catalog_size(table_of(model, table));
     GPtrArray *items = g_ptr_array_sized_new(count);
@@ -64,7 +36,7 @@ static GPtrArray *sort_table(struct model *model, enum table table, key_order *o
     return items;
 }
 
-static struct spread spread_of(const struct model *model, const struct spread_sum *sum)
+struct spread spread_of(const struct model *model, const struct spread_sum *sum)
 {
     bool everywhere = sum->ranks == model->rank_count;
     double total = from_fixed(sum->sum), min = everywhere ? sum->min : MIN(sum->min, 0);
@@ -261,138 +233,6 @@ static void finish_counters(struct model *model)
     }
 }
 
-static int order_places(const struct model *model G_GNUC_UNUSED, const void *left, const void *right)
-{
-    const struct place_key *a = left, *b = right;
-    return a->module != b->module       ? strcmp(a->module, b->module)
-           : a->build_id != b->build_id ? strcmp(a->build_id, b->build_id)
-           : a->offset != b->offset     ? COMPARE(a->offset, b->offset)
-                                        : COMPARE(a->use, b->use);
-}
-
-static void finish_places(struct model *model)
-{
-    g_autoptr(GPtrArray) sums = sort_table(model, TABLE_PLACES, order_places);
-    ALLOCATE(model, model->storage->places, sums->len);
-    for (guint i = 0; i < sums->len; i++) {
-        const struct place_key *key = catalog_key(sums->pdata[i]);
-        struct symbol symbol = place_symbol(key);
-        model->storage->places[i] = (struct model_place){key->module,     key->build_id, key->offset,
-                                                         symbol.function, symbol.file,   symbol.line};
-    }
-}
-
-static const struct model_place *place_of(const struct model *model, const struct place_sum *place)
-{
-    return place ? &model->storage->places[index_of(model, TABLE_PLACES, place)] : NULL;
-}
-
-static const struct chain_key *link_of(const struct chain_sum *chain)
-{
-    return catalog_key(chain);
-}
-
-static int compare_chains(const struct model *model, const struct chain_sum *a, const struct chain_sum *b)
-{
-    for (; a && b; a = link_of(a)->outer, b = link_of(b)->outer)
-        if (link_of(a)->place != link_of(b)->place)
-            return compare_indexes(model, TABLE_PLACES, link_of(a)->place, link_of(b)->place);
-    return COMPARE(a != NULL, b != NULL);
-}
-
-static int order_tallies(const struct model *model, const void *left, const void *right)
-{
-    const struct tally_key *a = left, *b = right;
-    return a->node != b->node       ? compare_indexes(model, TABLE_NODES, a->node, b->node)
-           : a->timer != b->timer   ? compare_indexes(model, TABLE_TIMERS, a->timer, b->timer)
-           : a->kind != b->kind     ? COMPARE(a->kind, b->kind)
-           : a->place != b->place   ? compare_indexes(model, TABLE_PLACES, a->place, b->place)
-           : a->text != b->text     ? g_strcmp0(a->text, b->text)
-           : a->detail != b->detail ? COMPARE(a->detail, b->detail)
-                                    : compare_chains(model, a->callers, b->callers);
-}
-
-static void list_callers(struct model *model, struct model_tally *tally, const struct chain_sum *callers)
-{
-    for (const struct chain_sum *chain = callers; chain; chain = link_of(chain)->outer)
-        tally->caller_count++;
-    const struct model_place **places;
-    tally->callers = ALLOCATE(model, places, tally->caller_count);
-    for (const struct chain_sum *chain = callers; chain; chain = link_of(chain)->outer)
-        *places++ = place_of(model, link_of(chain)->place);
-}
-
-static void finish_tallies(struct model *model)
-{
-    g_autoptr(GPtrArray) sums = sort_table(model, TABLE_TALLIES, order_tallies);
-    ALLOCATE(model, model->tallies, model->tally_count = sums->len);
-    for (uint32_t i = 0; i < sums->len; i++) {
-        const struct tally_sum *sum = sums->pdata[i];
-        const struct tally_key *key = catalog_key(sum);
-        struct model_tally *tally = &model->tallies[i];
-        *tally = (struct model_tally){
-            .node = index_of(model, TABLE_NODES, key->node),
-            .timer = index_of(model, TABLE_TIMERS, key->timer),
-            .kind = key->kind,
-            .detail = key->detail,
-            .place = place_of(model, key->place),
-            .text = key->text ? key->text : "",
-            .count = sum->count,
-            .amount = sum->amount,
-            .time = from_fixed(sum->time),
-        };
-        if (key->callers)
-            list_callers(model, tally, key->callers);
-        if (key->node && !model->nodes[tally->node].tally_count++)
-            model->nodes[tally->node].tallies = tally;
-    }
-}
-
-static int order_call_sites(const struct model *model, const void *left, const void *right)
-{
-    const struct call_site_key *a = left, *b = right;
-    return a->timer != b->timer ? compare_indexes(model, TABLE_TIMERS, a->timer, b->timer)
-                                : compare_indexes(model, TABLE_PLACES, a->place, b->place);
-}
-
-static void finish_call_sites(struct model *model)
-{
-    g_autoptr(GPtrArray) sums = sort_table(model, TABLE_CALL_SITES, order_call_sites);
-    ALLOCATE(model, model->call_sites, model->call_site_count = sums->len);
-    for (uint32_t i = 0; i < sums->len; i++) {
-        const struct call_site_sum *sum = sums->pdata[i];
-        const struct call_site_key *key = catalog_key(sum);
-        model->call_sites[i] = (struct model_call_site){
-            .timer = index_of(model, TABLE_TIMERS, key->timer),
-            .place = place_of(model, key->place),
-            .calls = sum->calls,
-            .bytes = sum->bytes,
-            .time = spread_of(model, &sum->time.closed),
-        };
-        memcpy(model->call_sites[i].sizes, sum->sizes, sizeof sum->sizes);
-    }
-}
-
-static int order_functions(const struct model *model G_GNUC_UNUSED, const void *left, const void *right)
-{
-    const struct function_key *a = left, *b = right;
-    return a->name != b->name       ? strcmp(a->name, b->name)
-           : a->module != b->module ? strcmp(a->module, b->module)
-                                    : COMPARE(a->waiting, b->waiting);
-}
-
-static void finish_functions(struct model *model)
-{
-    g_autoptr(GPtrArray) sums = sort_table(model, TABLE_FUNCTIONS, order_functions);
-    ALLOCATE(model, model->functions, model->function_count = sums->len);
-    for (uint32_t i = 0; i < sums->len; i++) {
-        const struct function_sum *sum = sums->pdata[i];
-        const struct function_key *key = catalog_key(sum);
-        model->functions[i] = (struct model_function){key->name, key->module, key->waiting, sum->samples,
-                                                      spread_of(model, &sum->time.closed)};
-    }
-}
-
 static void finish_events_and_warnings(struct model *model)
 {
     g_autoptr(GPtrArray) events = sort_table(model, TABLE_EVENTS, order_names);
@@ -423,10 +263,7 @@ struct model *sums_finish(struct sums *sums, struct run *run, const struct filte
     renumber_stacks(model);
     finish_nodes(model);
     finish_counters(model);
-    finish_places(model);
-    finish_tallies(model);
-    finish_call_sites(model);
-    finish_functions(model);
+    finish_addresses(model);
     finish_events_and_warnings(model);
     return model;
 }
@@ -445,4 +282,13 @@ uint32_t model_find_timer(const struct model *model, const char *name)
 {
     return index_of(model, TABLE_TIMERS,
                     catalog_find(table_of(model, TABLE_TIMERS), name, tau_name_length(name, strlen(name))));
+}
+
+uint32_t model_find_rank(const struct model *model, uint32_t rank)
+{
+    if (rank < model->rank_count && model->ranks[rank].rank == rank)
+        return rank;
+    const struct model_rank *found = bsearch(&(struct model_rank){.rank = rank}, model->ranks,
+                                             model->rank_count, sizeof *found, compare_ranks);
+    return found ? (uint32_t)(found - model->ranks) : MODEL_NONE;
 }

@@ -65,6 +65,12 @@ static bool begins_chain(const struct profile_node *node)
     return node->flags & PROFILE_BORROWED && node->timer == IMAGE_ROOT_TIMER;
 }
 
+/* A track is no thread, so its root only holds calls together: it has no call or time of its own. */
+static bool is_own(const struct profile_thread *thread, uint32_t n)
+{
+    return !(thread->nodes[n].flags & PROFILE_BORROWED) && !(n == NODE_ROOT && thread->flags & THREAD_TRACK);
+}
+
 /* Returns whether the thread has a tree at all. */
 static bool find_lent_time(const struct profile_thread *thread, struct own_node *own)
 {
@@ -104,7 +110,7 @@ static void add_to_tree(struct gatherer *gatherer, const struct profile_thread *
     struct node_key key = {own[node->parent].sum, timer};
     struct node_sum *sum = own[n].sum = SUM_OF(gatherer->sums, TABLE_NODES, key);
     double inclusive = MAX(node->totals.inclusive - own[n].lent, 0);
-    bool borrowed = node->flags & PROFILE_BORROWED;
+    bool borrowed = !is_own(thread, n);
     add_visit(gatherer, sum, borrowed, inclusive);
     sum->inclusive += to_fixed(inclusive);
     if (!borrowed) {
@@ -151,7 +157,7 @@ void gather_tree(struct gatherer *gatherer, const struct profile_thread *thread,
         else if (has_paths && node->totals.calls && !(flags & TIMER_PARAMETER))
             timer->marks |= MARK_FOLDED;
         own[n].in_parallel = own[node->parent].in_parallel;
-        if (node->flags & PROFILE_BORROWED)
+        if (!is_own(thread, n))
             continue;
 
         profile_add_flat(&timer->rank_totals, node);

@@ -60,7 +60,8 @@ struct model_tally {
 };
 
 /* Node 0 is the root, and parents come first. What a thread did for a region of another thread
- * hangs under that region. Children are in the order of their timers. */
+ * hangs under that region. Children are in the order of their timers. The root of a track counts
+ * only in thread time. */
 struct model_node {
     uint32_t parent, first_child, next_sibling; /* or MODEL_NONE */
     uint32_t timer, depth, marks;
@@ -178,6 +179,8 @@ void model_free(struct model *model);
 /* The merged timer of this name, or MODEL_NONE. For any thread: a visitor can place a process's
  * timers with it. */
 uint32_t model_find_timer(const struct model *model, const char *name);
+/* The index in model.ranks, or MODEL_NONE. */
+uint32_t model_find_rank(const struct model *model, uint32_t rank);
 /* Whether the timer is MPI_Init, MPI_Init_thread or MPI_Finalize. */
 bool model_is_mpi_setup(const char *name);
 
