@@ -120,3 +120,9 @@ def test_a_failure_keeps_the_old_archive(work):
     assert (work.path / "archive").read_text() == "old"
     assert "cannot write" in work.run("tarry", "merge", "-o", "/dev/full", STORED / "native", status=2).stderr
     assert "-o FILE" in work.run("tarry", "merge", status=2).stderr
+
+
+def test_one_rank_of_a_job_script_reports_alone(work):
+    write_solvers(work.path, 0, 1)
+    script = 'if [ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 1 ]; then tarry report --csv; fi; true'
+    assert work.mpirun(2, "sh", "-c", script).stdout == work.run("tarry", "report", "--csv").stdout

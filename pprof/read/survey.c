@@ -12,7 +12,7 @@
 static void begin(struct survey *survey, char *folder)
 {
     survey->folder = folder;
-    survey->heads = g_array_new(false, true, sizeof(struct head));
+    survey->heads = g_array_sized_new(false, true, sizeof(struct head), 1);
     survey->names = g_string_chunk_new(1 << 16);
 }
 
@@ -80,6 +80,12 @@ static void add(struct survey *survey, enum run_format format, struct run_file f
 {
     file.name = g_string_chunk_insert(survey->names, file.name);
     g_array_append_vals(survey->heads, &(struct head){.file = file, .format = format}, 1);
+}
+
+/* Like a bad tauprofile.xml, it lies at the top and tells of no rank. */
+static void add_bad_folder(struct survey *survey, const char *name, const char *fault)
+{
+    add(survey, RUN_TAU_XML, (struct run_file){.name = name, .fault = fault});
 }
 
 static struct head *head_at(const struct survey *survey, guint index)
@@ -182,10 +188,10 @@ static void add_all_text(struct survey *survey, const GString *listing, const ch
             continue;
         g_autofree char *path = g_build_filename(survey->folder, name, NULL);
         const char *fault = list_folder(path, inner);
-        if (fault)
-            add(survey, RUN_TAU_XML, (struct run_file){.name = name, .fault = fault});
-        else
+        if (!fault)
             add_text(survey, inner, name, prefix);
+        else if (fault != fault_of_errno(ENOTDIR))
+            add_bad_folder(survey, name, fault);
     }
 }
 
@@ -217,7 +223,7 @@ static void find_images(struct survey *survey, const GString *listing)
     const char *fault = list_folder(survey->native_folder, images);
     add_images(survey, images);
     if (fault && lists(listing, IMAGE_FOLDER))
-        add(survey, RUN_TAU_XML, (struct run_file){.name = IMAGE_FOLDER, .fault = fault});
+        add_bad_folder(survey, IMAGE_FOLDER, fault);
 }
 
 const char *survey_folder(struct survey *survey, const char *path, const char *prefix)

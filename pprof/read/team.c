@@ -6,9 +6,25 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static const struct messenger *messenger;
 static int place, size = 1;
+
+/* A rank's script or program may start a command that no other rank does, or after MPI has been used
+ * once. Joining would then hang. Tools that only watch a command pass it on to every rank. */
+static bool started_by_a_rank(const char *rank_variable)
+{
+    static const char *const watchers[] = {"time", "timeout", "strace", "ltrace", "perf", "gdb", NULL};
+    g_autofree char *name_path = g_strdup_printf("/proc/%d/comm", getppid()), *name = NULL;
+    g_autofree char *variables_path = g_strdup_printf("/proc/%d/environ", getppid()), *variables = NULL;
+    g_autofree char *own = g_strconcat(rank_variable, "=", getenv(rank_variable), NULL);
+    gsize length;
+    return g_file_get_contents(variables_path, &variables, &length, NULL) &&
+           memmem(variables, length, own, strlen(own) + 1) &&
+           g_file_get_contents(name_path, &name, NULL, NULL) && !g_strv_contains(watchers, g_strchomp(name));
+}
 
 /* The rank that a launcher of several copies gave this one; -1 if there is none. A batch script's
  * SLURM_PROCID does not count: no other copy would ever join. */
@@ -22,7 +38,7 @@ static long launched_rank(void)
     for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++) {
         const char *rank = getenv(launchers[i].rank), *copies = getenv(launchers[i].size);
         if (rank && copies && strtol(copies, NULL, 10) > 1)
-            return strtol(rank, NULL, 10);
+            return started_by_a_rank(launchers[i].rank) ? -1 : strtol(rank, NULL, 10);
     }
     return -1;
 }

@@ -10,8 +10,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Without a launcher, or with no MPI to load, the first copy will do all the work, and the others
- * end here. */
+/* Joins only if a launcher started this process. With no MPI to load, the first copy will do all the
+ * work, and the others end here. */
 void team_join(void);
 /* Call it after a failure too. Returns in the leader alone, which holds the whole result and every
  * problem; the others end with status 0. */
