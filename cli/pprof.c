@@ -10,7 +10,7 @@
 
 static const char USAGE[] =
     "usage: pprof [-c|-b|-m|-t|-e|-i|-v] [-r] [-s] [-n K] [-f PREFIX] [-p] [-a] [-l] [-d] [-x]\n"
-    "             [--run N] [NODE...]\n"
+    "             [--run N] [--metric NAME] [NODE...]\n"
     "Prints TAU's tables for the profiles in $PROFILEDIR, or in the current folder.\n"
     "  -t         sort by inclusive time (the default)\n"
     "  -m         sort by exclusive time\n"
@@ -29,6 +29,8 @@ static const char USAGE[] =
     "  -d         print the dump format\n"
     "  -f PREFIX  read PREFIX.N.C.T; or one file, a folder or an archive\n"
     "  --run N    read run N of `tarry runs`; by default the newest\n"
+    "  --metric NAME\n"
+    "             of several metrics, show this one\n"
     "  NODE...    read only these nodes, in this order\n";
 
 struct request {
@@ -72,6 +74,8 @@ static void read_flag(struct request *request, int flag)
         options->most_rows = number_from(optarg, 0, "no number of rows");
     } else if (flag == 'f') {
         request->file = optarg;
+    } else if (flag == 'M') {
+        options->metric = optarg;
     } else if (flag == 'R') {
         request->run_number = number_from(optarg, 1, "no number of a run");
     } else if (flag == 'h' || flag == 'V') {
@@ -86,6 +90,7 @@ static void read_flag(struct request *request, int flag)
 static void read_arguments(struct request *request, int argc, char **argv)
 {
     static const struct option long_options[] = {{"run", required_argument, NULL, 'R'},
+                                                 {"metric", required_argument, NULL, 'M'},
                                                  {"help", no_argument, NULL, 'h'},
                                                  {"version", no_argument, NULL, 'V'},
                                                  {NULL, 0, NULL, 0}};
@@ -120,7 +125,8 @@ static bool check_one_metric(const struct run *run, GError **error)
     if (run->format != RUN_TAU_TEXT || run->storage->archive || !strchr(run->files->name, '/'))
         return true;
     g_autofree char *folder = g_path_get_dirname(run->files->name);
-    return read_fail(error, "each metric has its own folder: run pprof in one, such as %s", folder);
+    return read_fail(
+        error, "each metric has its own folder: run pprof in one, such as %s, or give --metric NAME", folder);
 }
 
 static bool check_nodes(const struct run *run, const struct tau_options *options, GError **error)
@@ -167,7 +173,7 @@ int main(int argc, char **argv)
 
     g_autoptr(GError) error = NULL;
     struct run *run = open_run(&request, &error);
-    if (!run || !check_one_metric(run, &error)) {
+    if (!run || (!request.options.metric && !check_one_metric(run, &error))) {
         g_autofree char *prefix = text_printable(request.options.prefix);
         fprintf(stderr, "Error: Could not open %s.0.0.0: %s\n", prefix, error->message);
     } else {

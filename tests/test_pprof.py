@@ -124,3 +124,12 @@ def test_native_files_print_as_their_text_does(work):
             native = work.run("pprof", flags, cwd=work.path / "run" / metric).stdout
             assert "solve => work" in native and "Message size sent to node 1" in native
             assert native == work.run("pprof", flags, cwd=work.path / "text" / metric).stdout
+
+
+def test_one_of_several_metrics(work):
+    archive = DATA / "stored/archives/text.tar.zst"
+    for source in archive, TAU / "metrics":
+        assert work.run("pprof", "-d", "--metric", "logical_clock", "-f", source).stdout == \
+            (TAU / "metrics/MULTI__LOGICAL_CLOCK/pprof_-d.out").read_text()
+    assert "this is TIME, of 3 metrics" in work.run("pprof", "-f", archive).stderr
+    assert "has no metric FLOPS" in work.run("pprof", "--metric", "FLOPS", "-f", archive, status=1).stderr

@@ -51,30 +51,47 @@ static void print_thread(struct tau_totals *totals, const struct process *proces
     tau_print_events(totals, process->rank, process->context, thread);
 }
 
-/* In a MULTI__ folder, that folder's; otherwise the first. */
-static bool choose_metric(const struct run *run, const struct process *process, uint32_t *metric)
+static bool names_metric(const char *wanted, const char *metric)
 {
-    *metric = 0;
-    if (!run->metric || process->sheets)
-        return true;
-    for (; *metric < process->profile->metric_count; ++*metric) {
-        g_autofree char *name = g_strdup(process->profile->metrics[*metric].name);
-        if (strcmp(g_strdelimit(name, TAU_UNFIT_FOR_FOLDERS, '_'), run->metric) == 0)
-            return true;
+    g_autofree char *spelled = g_strdelimit(g_strdup(metric), TAU_UNFIT_FOR_FOLDERS, '_');
+    return g_ascii_strcasecmp(wanted, metric) == 0 || g_ascii_strcasecmp(wanted, spelled) == 0;
+}
+
+static const char *metric_name(const struct process *process, uint32_t metric)
+{
+    return process->sheets ? process->sheets[metric].metric : process->profile->metrics[metric].name;
+}
+
+static bool choose_metric(const struct report *report, const struct process *process, uint32_t *metric)
+{
+    const char *wanted = report->totals->options->metric;
+    if (!wanted && !process->sheets)
+        wanted = report->run->metric;
+    uint32_t count = process->sheets ? process->metric_count : process->profile->metric_count;
+    for (*metric = 0;
+         *metric < count && !names_metric(wanted ? wanted : "TIME", metric_name(process, *metric));)
+        ++*metric;
+    if (wanted && *metric == count) {
+        problems_add(report->run->problems, PROBLEM_BAD_FILE, "%s has no metric %s", process->path, wanted);
+        return false;
     }
-    problems_add(run->problems, PROBLEM_BAD_FILE, "%s has no metric %s", process->path, run->metric);
-    return false;
+    *metric = *metric < count ? *metric : 0;
+    if (!wanted && count > 1)
+        problems_add(report->run->problems, PROBLEM_OTHER_RUNS,
+                     "this is %s, of %u metrics; --metric NAME picks another", metric_name(process, *metric),
+                     count);
+    return true;
 }
 
 static void visit(void *state, const struct process *process)
 {
     struct report *report = state;
     uint32_t metric;
-    if (!choose_metric(report->run, process, &metric))
+    if (!choose_metric(report, process, &metric))
         return;
     for (uint32_t i = 0; i < process->thread_count; i++) {
         const struct sheet *sheet =
-            process->sheets ? &process->sheets[(size_t)i * process->metric_count] : &report->native;
+            process->sheets ? &process->sheets[(size_t)i * process->metric_count + metric] : &report->native;
         const char *fault =
             process->sheets ? NULL
                             : sheet_of_thread(&report->native, process->profile, process->threads[i], metric);

@@ -16,6 +16,7 @@ enum tau_sort {
 
 struct tau_options {
     const char *prefix; /* for the first line */
+    const char *metric; /* NULL for that of the MULTI__ folder, else time, else the first */
     enum tau_sort sort;
     bool ascending, summary_only, plain_milliseconds, keep_locations, list, dump, extremes;
     size_t most_rows; /* 0 for all */
