@@ -3,6 +3,7 @@
 #include "format/checksum.h"
 #include "format/mpi.h"
 #include "format/settings.h"
+#include "format/tau_samples.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -216,6 +217,36 @@ static void add_path_row(struct builder *builder, uint32_t n)
     add_to_row(builder, *row, n, twin == NODE_NONE);
 }
 
+static void add_sampled(struct builder *builder, const char *name, const char *group,
+                        const struct tau_sample *sample, bool is_exclusive)
+{
+    uint32_t *number = index_find(&builder->paths, name);
+    if (!*number)
+        *number = new_row(builder, name, group, 0);
+    struct tau_row *row = &builder->table->rows[*number - 1];
+    row->calls += sample->count;
+    for (uint32_t m = 0; m < builder->profile->metric_count && row->values; m++) {
+        double time = builder->profile->metrics[m].counter < 0 ? sample->time : 0;
+        row->values[m].inclusive += time;
+        row->values[m].exclusive += is_exclusive ? time : 0;
+    }
+}
+
+/* Samples stand beside the timers, in groups of their own, and take no time from them. */
+static void add_sample_rows(struct builder *builder, const struct tau_sample *sample)
+{
+    uint32_t node = own_node(builder, sample->node);
+    const char *name = clean(builder, sample->name, strlen(sample->name), "\n\r");
+    const char *context = join(builder, "[CONTEXT] ", name_of(builder, node), "");
+    const char *path =
+        path_name(builder, node, builder->callpath_depth ? builder->callpath_depth : 1, NODE_NONE);
+    path = join(builder, path, ARROW, context);
+    add_sampled(builder, context, "TAU_SAMPLE_CONTEXT", sample, false);
+    add_sampled(builder, path, "TAU_SAMPLE_CONTEXT|TAU_CALLPATH", sample, false);
+    add_sampled(builder, name, "TAU_SAMPLE", sample, true);
+    add_sampled(builder, join(builder, path, ARROW, name), "TAU_SAMPLE|TAU_CALLPATH", sample, true);
+}
+
 static double rounded(double value)
 {
     return value > 0 && value < 1e15 ? (double)(int64_t)(value + 0.5) : value;
@@ -302,13 +333,17 @@ bool tau_table_build(struct tau_table *table, struct profile *profile, const str
     read_settings(&builder);
     size_t paths = builder.callpath_depth || builder.phases ? thread->node_count : 0;
     size_t events = 3 * (size_t)thread->stat_count + 1;
+    struct tau_sample *samples;
+    size_t sample_count = tau_samples_list(&samples, profile, thread), named_rows = paths + 4 * sample_count;
+    builder.failed = sample_count && !samples;
     struct name_index timers;
-    *table = (struct tau_table){.rows = allocate(&builder, thread->node_count + paths, sizeof *table->rows),
-                                .events = allocate(&builder, events, sizeof *table->events)};
+    *table =
+        (struct tau_table){.rows = allocate(&builder, thread->node_count + named_rows, sizeof *table->rows),
+                           .events = allocate(&builder, events, sizeof *table->events)};
     builder.flat_rows = allocate(&builder, thread->node_count, sizeof *builder.flat_rows);
     builder.path_rows = allocate(&builder, paths, sizeof *builder.path_rows);
     index_create(&builder, &timers, thread->node_count);
-    index_create(&builder, &builder.paths, paths);
+    index_create(&builder, &builder.paths, named_rows);
     index_create(&builder, &builder.events, events);
 
     for (uint32_t n = NODE_ROOT; n < thread->node_count && !builder.failed; n++) {
@@ -318,6 +353,8 @@ bool tau_table_build(struct tau_table *table, struct profile *profile, const str
         if (paths && thread->nodes[n].parent)
             add_path_row(&builder, n);
     }
+    for (size_t i = 0; i < sample_count && !builder.failed; i++)
+        add_sample_rows(&builder, &samples[i]);
     for (uint32_t i = 0; i < thread->stat_count && !builder.failed; i++)
         add_stat(&builder, &thread->stats[i]);
     if (builder.failed)

@@ -1,5 +1,5 @@
 # libtarry: the profiler, and the adapters that need nothing but libc.
-CORE_ADAPTERS := tau fortran hooks regions flow pipeline perfstubs kokkos
+CORE_ADAPTERS := tau fortran hooks regions flow pipeline perfstubs kokkos sampling
 # These stand in for functions of other libraries, which would clash in a static link.
 INTERPOSERS := libc openmp
 

@@ -1,5 +1,6 @@
 #include "profiler/code.h"
 
+#include "format/tau_samples.h"
 #include "groups/selection.h"
 #include "profiler/lifecycle.h"
 #include "profiler/names.h"
@@ -67,7 +68,7 @@ static int examine(struct dl_phdr_info *info, size_t info_size, void *data)
     return 1;
 }
 
-static uint32_t listed_module(uintptr_t address)
+uint32_t code_listed_module(uintptr_t address)
 {
     for (uint32_t number = roster_count(&modules); number > 0; number--) {
         const struct module *module = roster_item(&modules, number - 1);
@@ -93,7 +94,7 @@ bool code_store_all(void)
 
 uint32_t profiler_note_code(uintptr_t address)
 {
-    uint32_t number = listed_module(address);
+    uint32_t number = code_listed_module(address);
     if (number)
         return number;
     RTS_KEEP_ERRNO;
@@ -102,7 +103,7 @@ uint32_t profiler_note_code(uintptr_t address)
     if (!dl_iterate_phdr(examine, &search))
         return 0;
     RTS_LOCKED;
-    if ((number = listed_module(address)))
+    if ((number = code_listed_module(address)))
         return number;
     struct module *module = roster_make_room(&modules) ? rts_allocate(sizeof *module) : NULL;
     if (!module)
@@ -178,10 +179,10 @@ void code_name_timers(void)
             struct timer *timer = timer_numbered(done + 1);
             struct profile_module module;
             if (needs_name(timer))
-                tarry_timer_relabel(
-                    &timer->handle,
-                    api->timer_name(symbols, describe(timer->code.module, &module), timer->code.address),
-                    NULL, NULL);
+                tarry_timer_relabel(&timer->handle,
+                                    (timer->flags & TIMER_PARALLEL ? api->region_name : api->timer_name)(
+                                        symbols, describe(timer->code.module, &module), timer->code.address),
+                                    NULL, NULL);
         }
         if (api)
             pthread_mutex_unlock(&symbols_mutex);
@@ -203,6 +204,30 @@ bool code_is_selected(uintptr_t function)
     bool kept = selection_keeps(symbol.function, symbol.file);
     pthread_mutex_unlock(&symbols_mutex);
     return kept;
+}
+
+const char *tau_sample_function(const struct profile_module *module, uint64_t address, const char **file,
+                                int *line)
+{
+    const struct symbols_api *api = lock_symbols();
+    if (!api)
+        return NULL;
+    struct symbol symbol = api->sample(symbols, module, address);
+    pthread_mutex_unlock(&symbols_mutex);
+    *file = symbol.file;
+    *line = symbol.line;
+    return symbol.function;
+}
+
+const char *code_demangle(const char *text)
+{
+    RTS_OWN_WORK;
+    const struct symbols_api *api = lock_symbols();
+    if (!api)
+        return text;
+    text = api->demangle(symbols, text);
+    pthread_mutex_unlock(&symbols_mutex);
+    return text;
 }
 
 void code_forked(void)

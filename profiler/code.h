@@ -8,6 +8,10 @@
 void code_name_timers(void);
 /* Whether the selection file keeps the function that begins here. */
 bool code_is_selected(uintptr_t function);
+/* As symbols_api.demangle; `text` itself if code cannot be named. */
+const char *code_demangle(const char *text);
+/* The number of the module that holds the address, if it is listed; else 0. Safe in a signal handler. */
+uint32_t code_listed_module(uintptr_t address);
 
 /* Call it after a dlclose. Tells the observers of each listed module that is no longer loaded. */
 void code_check_modules(void);

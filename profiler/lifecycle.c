@@ -132,13 +132,6 @@ static void start_services(void)
         if (observer->started)
             observer->started();
 
-    static bool has_sampler;
-    void (*start_sampling)(void) =
-        rts_settings.sampling && !has_sampler ? rts_plugin("sampling", "tarry_sampling_start") : NULL;
-    has_sampler |= start_sampling != NULL;
-    if (start_sampling)
-        start_sampling();
-
     char line[PATH_MAX + 64];
     snprintf(line, sizeof line, "measuring node %u into %s", rts_identity.node, rts_folder());
     if (rts_settings.verbose)

@@ -140,6 +140,15 @@ static const char *timer_name(struct symbols *symbols, const struct profile_modu
     return names_format(&symbols->names, "%s [{%s} {%d,0}]", symbol.function, symbol.file, symbol.line);
 }
 
+static const char *region_name(struct symbols *symbols, const struct profile_module *module, uint64_t address)
+{
+    struct symbol symbol = symbol_at(symbols, module, address);
+    if (!symbol.file[0])
+        return names_format(&symbols->names, "OpenMP parallel in %s", symbol.function);
+    return names_format(&symbols->names, "OpenMP parallel in %s (%s:%d)", symbol.function,
+                        short_name(symbol.file), symbol.line);
+}
+
 static const char *demangle(struct symbols *symbols, const char *text)
 {
     return names_demangle(&symbols->names, text);
@@ -152,5 +161,6 @@ const struct symbols_api tarry_symbols = {
     .sample = symbol_of_sample,
     .function = symbol_of_function,
     .timer_name = timer_name,
+    .region_name = region_name,
     .demangle = demangle,
 };

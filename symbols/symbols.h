@@ -30,6 +30,9 @@ struct symbols_api {
     struct symbol (*function)(struct symbols *symbols, const struct profile_module *module, uint64_t address);
     /* The same as TAU names it: "n::A::f(int) [{/path/a.cpp} {12,0}]"; with no file, just the function. */
     const char *(*timer_name)(struct symbols *symbols, const struct profile_module *module, uint64_t address);
+    /* For an address in an OpenMP region's body or at its start: "OpenMP parallel in f (a.c:12)". */
+    const char *(*region_name)(struct symbols *symbols, const struct profile_module *module,
+                               uint64_t address);
     /* A mangled symbol or, without "_Z", a mangled type; the text itself if it is neither. */
     const char *(*demangle)(struct symbols *symbols, const char *text);
 };

@@ -1,5 +1,6 @@
 #include "pprof/read/names.h"
 
+#include "format/tau_samples.h"
 #include "pprof/read/catalog.h"
 #include "pprof/read/intern.h"
 #include "pprof/read/problems.h"
@@ -54,7 +55,8 @@ static struct symbol look_up(enum question question, const struct profile_module
     if (question == ASK_SAMPLE)
         return tarry_symbols.sample(symbols, module, address);
     struct symbol symbol = tarry_symbols.function(symbols, module, address);
-    symbol.function = tarry_symbols.timer_name(symbols, module, address);
+    symbol.function = (question == ASK_REGION ? tarry_symbols.region_name
+                                              : tarry_symbols.timer_name)(symbols, module, address);
     return symbol;
 }
 
@@ -84,6 +86,15 @@ struct symbol names_at(const struct profile_module *module, uint64_t address)
 struct symbol names_of_sample(const struct profile_module *module, uint64_t address)
 {
     return ask(ASK_SAMPLE, module, address);
+}
+
+const char *tau_sample_function(const struct profile_module *module, uint64_t address, const char **file,
+                                int *line)
+{
+    struct symbol symbol = names_of_sample(module, address);
+    *file = symbol.file;
+    *line = symbol.line;
+    return symbol.function;
 }
 
 void names_resolve_timers(struct profile *profile)
