@@ -38,9 +38,8 @@ $(BUILD)/obj/mpi_wrappers/wrappers.o: $(BUILD)/generated/mpi_wrappers.c
 	@mkdir -p $(@D)
 	$(COMPILE) -g0 -c $< -o $@
 
-# The unwinder is linked in, so that the library needs only libc and libtarry.
 $(LIBTARRY_MPI).$(SOVERSION): $(MPI_OBJECTS) $(LIBTARRY)
-	$(LINK_LIBRARY) -static-libgcc
+	$(LINK_LIBRARY)
 
 # One object: a Fortran program names none of the wrappers, and needs them all.
 $(BUILD)/lib/libtarry-mpi.a: $(MPI_OBJECTS) | $(BUILD)/lib

@@ -204,6 +204,8 @@ HOT_INLINE void end_request(struct mpi_call *call, struct request *request, uint
         bool has_data = status && request->is_active;
         if (has_data && request->kind == REQUEST_FILE) {
             file_accessed(call, request->file_action, status, request->start);
+        } else if (has_data && unlikely(request->lacks_status)) {
+            count_received_without_status(call, request, handle);
         } else if (has_data && was_canceled(status)) {
             if (call_traces(call))
                 trace_request_canceled(handle);

@@ -2,6 +2,19 @@
 
 #include "mpi_wrappers/collectives.h"
 
+/* MPICH, up to 5.0 at least, leaves the status of MPI_Isendrecv as some earlier request had it. */
+#ifdef MPICH
+enum { FILLS_STATUS_OF_EXCHANGE = false };
+#else
+enum { FILLS_STATUS_OF_EXCHANGE = true };
+#endif
+
+/* After an error handler of the program's, MPICH returns success from a call that it has refused. */
+static inline bool is_message(const struct route *route, MPI_Count count, MPI_Datatype type)
+{
+    return route->peer != PEER_NONE && likely(count == 0 || (count > 0 && type != mpi_library.no_type));
+}
+
 HOT_INLINE void count_sent(struct mpi_call *call, const struct route *route, uint64_t bytes, uint64_t request)
 {
     call_add_transfer(call, TRAFFIC_SENT, bytes);
@@ -19,7 +32,7 @@ void send_begin(struct mpi_call *call, struct route *route, int peer, int tag, M
 
 void send_end(struct mpi_call *call, const struct route *route, MPI_Count count, MPI_Datatype type)
 {
-    if (call_is_measured(call) && route->peer != PEER_NONE)
+    if (call_is_measured(call) && is_message(route, count, type))
         count_sent(call, route, bytes_of(count, type), 0);
 }
 
@@ -29,7 +42,7 @@ void send_posted(struct mpi_call *call, MPI_Count count, MPI_Datatype type, int 
     struct communicator *communicator = communicator_of(comm);
     struct route route;
     route_to(&route, communicator, peer, tag);
-    if (route.peer == PEER_NONE) {
+    if (!is_message(&route, count, type)) {
         request_forget(handle);
         return;
     }
@@ -122,6 +135,25 @@ void receive_posted(struct mpi_call *call, int peer, int tag, MPI_Comm comm, MPI
         route_from(&request->route, communicator_of(comm), peer, tag);
         trace_posting(call, request, HANDLE_BITS(handle));
     }
+}
+
+void exchange_posted(struct mpi_call *call, uint64_t room, int peer, int tag, MPI_Comm comm,
+                     MPI_Request handle)
+{
+    receive_posted(call, peer, tag, comm, handle);
+    struct request *request = request_find(&request_records, HANDLE_BITS(handle));
+    if (request && !FILLS_STATUS_OF_EXCHANGE) {
+        request->lacks_status = true;
+        request->bytes = room;
+    }
+}
+
+void count_received_without_status(struct mpi_call *call, const struct request *request, uint64_t handle)
+{
+    count_arrival(call, request->route.peer < 0 ? PEER_OUTSIDE_WORLD : request->route.peer, request->bytes,
+                  handle);
+    if (call_traces(call))
+        trace_receive(route_message(&request->route, request->bytes, handle));
 }
 
 void matched_receive_posted(struct mpi_call *call, const struct route *route, MPI_Request handle)

@@ -28,13 +28,24 @@ void probe_end(struct mpi_call *call, struct receive *receive, int result, const
                const MPI_Message *message);
 
 void receive_posted(struct mpi_call *call, int peer, int tag, MPI_Comm comm, MPI_Request handle);
+/* The receive of MPI_Isendrecv, into `room` bytes. */
+void exchange_posted(struct mpi_call *call, uint64_t room, int peer, int tag, MPI_Comm comm,
+                     MPI_Request handle);
 void receive_prepared(int peer, int tag, MPI_Comm comm, MPI_Request handle);
 struct route matched_route(const MPI_Message *message);
 void matched_receive_posted(struct mpi_call *call, const struct route *route, MPI_Request handle);
 
 void persistent_started(struct mpi_call *call, int count, const MPI_Request *handles);
 
-/* For a measured call. `request` is 0 in a blocking receive. */
+/* The rest is for measured calls. `request` is 0 in a blocking receive. */
+
+HOT_INLINE void count_arrival(struct mpi_call *call, int32_t source, uint64_t bytes, uint64_t request)
+{
+    call_add_transfer(call, TRAFFIC_RECEIVED, bytes);
+    profiler_stat_add(profiler_stat(IMAGE_KIND(STAT_RECEIVED, request != 0), call->node, (uint64_t)source),
+                      (double)(int64_t)bytes);
+}
+
 HOT_INLINE void count_received(struct mpi_call *call, const struct route *asked, const MPI_Status *status,
                                uint64_t request)
 {
@@ -42,13 +53,13 @@ HOT_INLINE void count_received(struct mpi_call *call, const struct route *asked,
     if (unlikely(source < 0))
         return;
     uint64_t bytes = bytes_in(status);
-    call_add_transfer(call, TRAFFIC_RECEIVED, bytes);
-    profiler_stat_add(profiler_stat(IMAGE_KIND(STAT_RECEIVED, request != 0), call->node, (uint64_t)source),
-                      (double)(int64_t)bytes);
+    count_arrival(call, source, bytes, request);
     if (call_traces(call)) {
         struct route route = route_taken(asked, status);
         trace_receive(route_message(&route, bytes, request));
     }
 }
+
+void count_received_without_status(struct mpi_call *call, const struct request *request, uint64_t handle);
 
 #endif

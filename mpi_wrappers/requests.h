@@ -20,10 +20,11 @@ struct request {
     struct route route;
     uint8_t kind;
     bool is_active, is_persistent, is_claimed;
+    bool lacks_status;    /* a receive whose status will say nothing */
     uint32_t file_action; /* image_file_action */
     union {
-        uint64_t bytes;                         /* persistent send */
-        uint64_t start;                         /* file access: ticks */
+        uint64_t bytes; /* persistent send; the room of a receive that lacks a status */
+        uint64_t start; /* file access: ticks */
         struct prepared_collective *collective; /* persistent */
     };
     struct request *sibling; /* in a ring of one handle's records */
@@ -56,6 +57,7 @@ static inline struct request *request_open(struct map *table, uint64_t handle, e
     if (likely(request)) {
         route_release(&request->route);
         request->kind = kind;
+        request->lacks_status = false;
         request->is_active = !is_persistent;
         request->is_persistent = is_persistent;
     }

@@ -2,6 +2,8 @@
 
 #include "mpi_wrappers/library.h"
 
+#include <dlfcn.h>
+#include <pthread.h>
 #include <string.h>
 #include <unwind.h>
 
@@ -91,6 +93,24 @@ struct site *site_of(unsigned entry, uintptr_t address, struct site *spare)
     return site;
 }
 
+/* Loaded when first needed, as libc's backtrace does it. Fortran programs have it already. */
+static struct {
+    __typeof__(_Unwind_Backtrace) *backtrace;
+    __typeof__(_Unwind_GetIP) *address_of;
+    __typeof__(_Unwind_GetCFA) *bottom_of;
+} unwinder;
+
+static void load_unwinder(void)
+{
+    void *library = dlopen("libgcc_s.so.1", RTLD_LAZY);
+    if (library) {
+        unwinder.address_of = dlsym(library, "_Unwind_GetIP");
+        unwinder.bottom_of = dlsym(library, "_Unwind_GetCFA");
+        unwinder.backtrace = dlsym(library, "_Unwind_Backtrace");
+    }
+    dlerror();
+}
+
 struct walk {
     unsigned entry, frames;
     uintptr_t address;  /* the first frame to look for, and in the end the program's */
@@ -122,7 +142,7 @@ static void learn_hop(struct walk *walk, uintptr_t address, uintptr_t top)
 static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *data)
 {
     struct walk *walk = data;
-    uintptr_t address = _Unwind_GetIP(frame), bottom = _Unwind_GetCFA(frame);
+    uintptr_t address = unwinder.address_of(frame), bottom = unwinder.bottom_of(frame);
     if (!walk->layer && address != walk->address)
         return _URC_NO_REASON;
     if (!address)
@@ -142,7 +162,10 @@ __attribute__((noinline)) static uintptr_t unwind_layers(unsigned entry, uintptr
 {
     RTS_KEEP_ERRNO;
     struct walk walk = {.entry = entry, .address = address, .anchor = (uintptr_t)anchor};
-    _Unwind_Backtrace(visit_frame, &walk);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_unwinder);
+    if (unwinder.backtrace)
+        unwinder.backtrace(visit_frame, &walk);
     return walk.address;
 }
 

@@ -102,7 +102,8 @@ static void print_accounted_call(const struct prototype *function, const struct 
     name_parameters(function, row, names);
     for (int i = 0; i < function->parameter_count; i++)
         if (strcmp(names[i], "_") != 0)
-            printf("    %s %s = (%s)w%d;\n", function->parameters[i], names[i], function->parameters[i], i);
+            printf("    %s %s __attribute__((unused)) = (%s)w%d;\n", function->parameters[i], names[i],
+                   function->parameters[i], i);
     printf("    %s;\n", row->before);
     for (int i = 0; i < function->parameter_count; i++)
         if (strcmp(names[i], "status") == 0)

@@ -6,6 +6,8 @@
 
 enum { LABEL_ROOM = 10, CELL_WIDTH = 2, USUAL_SIDE = 32, LARGEST_SIDE = 256, SHADES = 4 };
 
+#define NO_PEERS_IN_TEXT "TAU's files name the peers of messages only after a run with TAU_COMM_MATRIX=1."
+
 static const struct column pair_columns[] = {{"from", "from", COLUMN_INTEGER, 0},
                                              {"to", "to", COLUMN_INTEGER, 0},
                                              {"messages", "messages", COLUMN_COUNT, 0},
@@ -97,7 +99,7 @@ static void draw_heat_map(struct output *out, const struct traffic_summary *traf
     draw_legend(out, most);
 }
 
-static void put_pair(const struct rank_pair *pair, void *table)
+static void put_pair(struct table *table, const struct rank_pair *pair)
 {
     table_count(table, pair->from);
     table_count(table, pair->to);
@@ -111,24 +113,45 @@ void view_matrix(struct output *out, const struct model *model, const struct tra
     if (!traffic->pair_count) {
         output_heading(out, "No matrix");
         output_line(out, STYLE_PLAIN,
-                    model->run->format == RUN_NATIVE
-                        ? "No point-to-point message was sent."
-                        : "TAU's files name the peers of messages only after a run with TAU_COMM_MATRIX=1.");
+                    model->run->format == RUN_NATIVE ? "No point-to-point message was sent."
+                                                     : NO_PEERS_IN_TEXT);
     } else if (out->format == OUTPUT_TEXT) {
         draw_heat_map(out, traffic);
         output_heading(out, "The busiest of %s", text_counted(traffic->pair_count, "pair").text);
     }
     struct table *table = table_open(out, "busiest_pairs", pair_columns, G_N_ELEMENTS(pair_columns));
     for (uint64_t i = 0; i < MIN(traffic->pair_count, TRAFFIC_TOP_PAIRS); i++)
-        put_pair(&traffic->top_pairs[i], table);
+        put_pair(table, &traffic->top_pairs[i]);
     table_close(table);
+}
+
+struct pair_list {
+    struct output *out;
+    struct table *table; /* NULL until there is a pair, so that a run that cannot be read prints nothing */
+};
+
+static void open_list(struct pair_list *list)
+{
+    if (!list->table)
+        list->table = table_open(list->out, "matrix", pair_columns, G_N_ELEMENTS(pair_columns));
+}
+
+static void list_pair(const struct rank_pair *pair, void *data)
+{
+    struct pair_list *list = data;
+    open_list(list);
+    put_pair(list->table, pair);
 }
 
 bool view_pairs(struct output *out, struct run *run, const struct filter *filter, GError **error)
 {
-    struct table *table = table_open(out, "matrix", pair_columns, G_N_ELEMENTS(pair_columns));
-    bool was_read = traffic_each_pair(run, filter, put_pair, table, error);
-    table_close(table);
+    struct pair_list list = {.out = out};
+    if (!traffic_each_pair(run, filter, list_pair, &list, error))
+        return false;
+    if (!list.table && run->format != RUN_NATIVE)
+        fputs("tarry mpi: " NO_PEERS_IN_TEXT "\n", stderr);
+    open_list(&list);
+    table_close(list.table);
     output_member(out, "incomplete", json_object_new_boolean(problems_leave_gaps(run->problems)));
-    return was_read;
+    return true;
 }

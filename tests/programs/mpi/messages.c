@@ -358,7 +358,11 @@ static void callbacks(void)
     MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
 }
 
-#if MPI_VERSION >= 4
+#if MPI_VERSION < 4
+#define MPI_Sendrecv_c MPI_Sendrecv
+#endif
+
+#ifdef MPI_SESSION_NULL
 static void newer_calls(void)
 {
     MPI_Request request;
