@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define LIBRARY_GROUP "LIBRARY"
+#define ALL_KINDS \
+    (TARRY_KIND_FUNCTION | TARRY_KIND_BLOCK | TARRY_KIND_WRAPPER | TARRY_KIND_CALL | TARRY_KIND_MARKER)
 
 struct region_policy region_policy;
 
@@ -74,8 +76,8 @@ static struct timer_spec describe(const char *name, unsigned flags, uint32_t tim
                     : flags & TARRY_KIND_WRAPPER ? TIMER_WRAPPER
                     : flags & TARRY_KIND_CALL    ? TIMER_WRAPPED_CALL
                     : flags & TARRY_KIND_MARKER  ? TIMER_MARKER
-                    : timer_flags & TIMER_ASYNC  ? 0
-                                                 : TIMER_BLOCK);
+                    : flags & TARRY_KIND_BLOCK   ? TIMER_BLOCK
+                                                 : 0);
     return (struct timer_spec){.name = name,
                                .group_name = in_library ? LIBRARY_GROUP : "TAU_USER",
                                .groups = in_library ? tarry_group(LIBRARY_GROUP) : TARRY_GROUP_USER,
@@ -100,6 +102,8 @@ static tarry_site *create(tarry_site **slot, const char *name, unsigned flags, c
     if (existing)
         return existing;
     regions_start();
+    if (!(flags & ALL_KINDS) && !timer_flags)
+        flags |= TARRY_KIND_BLOCK;
     struct timer_spec spec = describe(name, flags, timer_flags);
     spec.backend = backend;
     spec.file = file;

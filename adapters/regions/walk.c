@@ -39,8 +39,8 @@ static void link_nodes(struct links *links, const struct profile_thread *thread)
             links[parent].first_child = node;
         }
     }
-    for (const struct profile_tally *tally = thread->tallies; tally < thread->tallies + thread->tally_count;
-         tally++) {
+    for (size_t i = 0; i < thread->tally_count; i++) {
+        const struct profile_tally *tally = &thread->tallies[i];
         struct links *node = &links[tally->key.node];
         node->failed += tally->key.kind == TALLY_FAILED ? tally->count : 0;
         node->thrown += tally->key.kind == TALLY_THROWN ? tally->count : 0;

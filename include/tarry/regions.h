@@ -11,7 +11,7 @@
 extern "C" {
 #endif
 
-/* A region's flags: one kind, and any of the three after them. */
+/* A region's flags: one kind (by default a block), and any of the three after them. */
 #define TARRY_KIND_FUNCTION 0x01U
 #define TARRY_KIND_BLOCK 0x02U
 #define TARRY_KIND_WRAPPER 0x04U /* a function that only hands its work to a back end */

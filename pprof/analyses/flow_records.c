@@ -105,8 +105,8 @@ static void add_tallies(struct flow_records *records, const struct process *proc
     }
     for (uint32_t t = 0; t < process->thread_count; t++) {
         const struct profile_thread *thread = process->threads[t];
-        for (const struct profile_tally *tally = thread->tallies;
-             tally < thread->tallies + thread->tally_count; tally++) {
+        for (size_t i = 0; i < thread->tally_count; i++) {
+            const struct profile_tally *tally = &thread->tallies[i];
             struct flow_calls *calls = calls_of(records, tally);
             if (!calls)
                 continue;

@@ -171,7 +171,8 @@ static void measure_latencies(struct frame_pipeline *pipeline)
     }
     for (size_t i = 0; i < pipeline->stage_count; i++) {
         struct frame_stage *stage = &pipeline->stages[i];
-        stage->latency = latency_of(times + next[i] - stage->finished, stage->finished);
+        stage->latency =
+            latency_of(stage->finished ? &times[next[i] - stage->finished] : NULL, stage->finished);
         stage->capacity = share(1e6 * stage->concurrency, stage->latency.mean);
     }
     g_free(next);

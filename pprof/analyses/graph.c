@@ -269,7 +269,8 @@ static void follow_aliases(struct graph *graph)
     for (size_t i = 0; i < graph->port_count; i++)
         member[i] =
             graph->ports[i].inner == GRAPH_NONE ? graph->ports[i].node : member[graph->ports[i].inner];
-    for (struct graph_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
+    for (size_t e = 0; e < graph->edge_count; e++) {
+        struct graph_edge *edge = &graph->edges[e];
         edge->from = member[edge->output];
         edge->to = member[edge->input];
     }
@@ -299,7 +300,8 @@ static void find_bottleneck(struct graph *graph)
 static void add_members_to_composites(struct graph *graph)
 {
     g_autofree struct graph_node *own = g_memdup2(graph->nodes, graph->node_count * sizeof *own);
-    for (const struct graph_node *member = own; member < own + graph->node_count; member++) {
+    for (size_t m = 0; m < graph->node_count; m++) {
+        const struct graph_node *member = &own[m];
         for (int index = member->composite; index != GRAPH_NONE; index = own[index].composite) {
             struct graph_node *composite = &graph->nodes[index];
             composite->executions += member->executions;
@@ -322,7 +324,8 @@ static struct graph finish_graph(struct merged *merged)
 
     follow_aliases(&graph);
     find_bottleneck(&graph);
-    for (struct graph_node *node = graph.nodes; node < graph.nodes + graph.node_count; node++) {
+    for (size_t n = 0; n < graph.node_count; n++) {
+        struct graph_node *node = &graph.nodes[n];
         graph.time += node->time;
         node->concurrency = node->busy > 0 ? MIN(node->time / node->busy, MAX(node->peak, 1)) : NAN;
         node->load = node->executions && graph.span > 0 ? MIN(node->load / graph.span, 1) : NAN;

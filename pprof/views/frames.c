@@ -13,8 +13,8 @@ static void write_events(struct output *out, const struct frames *frames)
         {"end", NULL, COLUMN_TIME, 0},         {"seconds", NULL, COLUMN_TIME, 0},
         {"device_type", NULL, COLUMN_TEXT, 0}, {"device_id", NULL, COLUMN_INTEGER, 0}};
     struct table *table = table_open(out, "events", columns, G_N_ELEMENTS(columns));
-    for (const struct frame_pipeline *pipeline = frames->pipelines;
-         pipeline < frames->pipelines + frames->count; pipeline++) {
+    for (size_t p = 0; p < frames->count; p++) {
+        const struct frame_pipeline *pipeline = &frames->pipelines[p];
         for (size_t i = 0; i < pipeline->event_count; i++) {
             const struct frame_event *event = &pipeline->events[i];
             table_text(table, pipeline->name);
@@ -61,7 +61,8 @@ static void write_stages(struct output *out, const struct frame_pipeline *pipeli
         {"devices", "devices", COLUMN_TEXT, COLUMN_OPTIONAL | COLUMN_SPARSE},
         {"limiting", NULL, COLUMN_FLAG, 0}};
     struct table *table = table_open(out, "stages", columns, G_N_ELEMENTS(columns));
-    for (const struct frame_pipeline *pipeline = pipelines; pipeline < pipelines + count; pipeline++) {
+    for (size_t p = 0; p < count; p++) {
+        const struct frame_pipeline *pipeline = &pipelines[p];
         for (size_t i = 0; i < pipeline->stage_count; i++) {
             const struct frame_stage *stage = &pipeline->stages[i];
             table_text(table, pipeline->name);
@@ -93,8 +94,8 @@ static void write_pipelines(struct output *out, const struct frames *frames)
         {"worst", NULL, COLUMN_TIME, 0},         {"overlap", NULL, COLUMN_SHARE, 0},
         {"limiting_stage", NULL, COLUMN_TEXT, 0}};
     struct table *table = table_open(out, "pipelines", columns, G_N_ELEMENTS(columns));
-    for (const struct frame_pipeline *pipeline = frames->pipelines;
-         pipeline < frames->pipelines + frames->count; pipeline++) {
+    for (size_t p = 0; p < frames->count; p++) {
+        const struct frame_pipeline *pipeline = &frames->pipelines[p];
         table_text(table, pipeline->name);
         table_count(table, pipeline->process_count);
         table_count(table, pipeline->ring_frames);

@@ -53,7 +53,8 @@ static double unless_zero(const struct output *out, double value)
 static struct successors *find_successors(const struct graph *graph)
 {
     struct successors *all = g_new0(struct successors, graph->node_count);
-    for (const struct graph_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
+    for (size_t e = 0; e < graph->edge_count; e++) {
+        const struct graph_edge *edge = &graph->edges[e];
         struct successors *successors = &all[edge->from];
         if (edge->made > edge->removed && successors->count++ < NAMED_SUCCESSORS)
             successors->first[successors->count - 1] = edge->to;
@@ -158,7 +159,8 @@ static void write_edges(struct output *out, const struct graphs *graphs)
     struct table *table = table_open(out, "edges", columns, G_N_ELEMENTS(columns));
     for (size_t g = 0; g < graphs->count; g++) {
         const struct graph *graph = &graphs->graphs[g];
-        for (const struct graph_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
+        for (size_t e = 0; e < graph->edge_count; e++) {
+            const struct graph_edge *edge = &graph->edges[e];
             table_count(table, g + 1);
             table_count(table, edge->from + 1);
             table_count(table, edge->to + 1);
@@ -230,10 +232,10 @@ static void describe_waits(struct output *out, const struct graph *graph)
     if (graph->waits.unreleased)
         output_line(out, STYLE_WARNING, "Not released: %s of the graph.",
                     text_counted(graph->waits.unreleased, "wait").text);
-    for (const struct graph_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
-        if (node->waits.unreleased)
+    for (size_t n = 0; n < graph->node_count; n++)
+        if (graph->nodes[n].waits.unreleased)
             output_line(out, STYLE_WARNING, "Not released: %s of %s.",
-                        text_counted(node->waits.unreleased, "wait").text, node->name);
+                        text_counted(graph->nodes[n].waits.unreleased, "wait").text, graph->nodes[n].name);
 }
 
 static void describe_graph(struct output *out, const struct graphs *graphs, size_t index,

@@ -59,7 +59,7 @@ static void library_switched_off(void)
 static void skip_nested(void)
 {
     {
-        TARRY_REGION("quiet", TARRY_KIND_BLOCK | TARRY_SKIP_NESTED, NULL);
+        TARRY_REGION("quiet", TARRY_SKIP_NESTED, NULL);
         library(2);
         TARRY_MARKER("unseen");
         CHECK(TARRY_CALL(abs(-1), TARRY_RESULT == 1) == 1);
