@@ -1,0 +1,165 @@
+#include "adapters/io/io.h"
+
+#include "profiler/tally.h"
+#include "profiler/timing.h"
+
+#include <limits.h>
+#include <string.h>
+
+#define GROUP "TAU_IO"
+
+static const char *const event_names[] = {[FILE_READ] = "Bytes Read", [FILE_WRITE] = "Bytes Written"};
+static image_string_id all_files_events[COUNT_OF(event_names)];
+static tarry_timer *timers[IO_OPERATIONS];
+static bool is_counting;
+
+static void start(void)
+{
+    static const char *const names[IO_OPERATIONS] = {
+        [IO_READ] = "read()",   [IO_WRITE] = "write()", [IO_COPY] = "sendfile()", [IO_OPEN] = "open()",
+        [IO_CLOSE] = "close()", [IO_SEEK] = "lseek()",  [IO_SYNC] = "fsync()",    [IO_RESIZE] = "ftruncate()",
+    };
+    for (size_t i = 0; i < IO_OPERATIONS; i++)
+        profiler_timer_create(&timers[i], &(struct timer_spec){.name = names[i],
+                                                               .group_name = GROUP,
+                                                               .groups = tarry_group(GROUP),
+                                                               .flags = TIMER_IO});
+    for (size_t i = 0; i < COUNT_OF(event_names); i++)
+        all_files_events[i] = profiler_string(event_names[i], strlen(event_names[i]));
+    io_watch_streams();
+    __atomic_store_n(&is_counting, true, __ATOMIC_RELEASE);
+}
+
+/* I/O alone starts no profile: not a job script's, and not that of a child on its way to exec. */
+static void stop(void)
+{
+    __atomic_store_n(&is_counting, false, __ATOMIC_RELAXED);
+}
+
+static void finish(void)
+{
+    io_count_stream_buffers();
+    stop();
+}
+
+__attribute__((constructor)) static void observe(void)
+{
+    static struct observer observer = {.started = start, .finishing = finish, .forked = stop};
+    profiler_observe(&observer);
+}
+
+static struct io_call plan(enum io_operation operation)
+{
+    struct io_call call = {.operation = operation};
+    if (rts_own_work || !__atomic_load_n(&is_counting, __ATOMIC_ACQUIRE) ||
+        !profiler_may_start(timers[operation]))
+        return call;
+    const tarry_timer *caller = tarry_current_timer();
+    uint32_t flags = caller ? timer_of(caller)->flags : 0;
+    /* What MPI does with files is its own affair, except in MPI-IO. */
+    call.is_counted = !(flags & TIMER_MPI) || flags & TIMER_IO;
+    call.timer = flags & TIMER_MPI ? NULL : timers[operation];
+    return call;
+}
+
+static struct io_call enter(struct io_call call)
+{
+    if (call.is_counted) {
+        struct call entered =
+            call.timer ? profiler_enter(call.timer) : (struct call){rts_ticks(), profiler_current_node()};
+        call.node = entered.node;
+        call.start = entered.start;
+    }
+    return call;
+}
+
+/* Returns the call's ticks. */
+static uint64_t leave(const struct io_call *call)
+{
+    return (call->timer ? profiler_exit(call->timer) : rts_ticks()) - call->start;
+}
+
+/* TAU's text has no table of files, so there each has its events: "Bytes Read <file=PATH>". */
+static __attribute__((noinline)) image_string_id name_event(struct io_file *file,
+                                                            enum image_file_action action)
+{
+    char name[PATH_MAX + 32];
+    char *end =
+        stpcpy(stpcpy(stpcpy(stpcpy(name, event_names[action]), " <file="), profiler_text(file->path)), ">");
+    image_string_id id = profiler_string(name, (size_t)(end - name));
+    __atomic_store_n(&file->events[action], id, __ATOMIC_RELAXED);
+    return id;
+}
+
+static void count(uint32_t node, struct io_file *file, enum image_file_action action, uint64_t ticks,
+                  ssize_t bytes)
+{
+    if (!file)
+        return;
+    struct image_tally *tally = profiler_tally(IMAGE_KIND(TALLY_FILE, action), node, file->path);
+    tally->ticks += ticks;
+    tally->count++;
+    if (action == FILE_OTHER || bytes <= 0)
+        return;
+    tally->amount += (uint64_t)bytes;
+    image_string_id event = __atomic_load_n(&file->events[action], __ATOMIC_RELAXED);
+    profiler_stat_add(profiler_stat(STAT_EVENT, NODE_NONE, event ? event : name_event(file, action)),
+                      (double)bytes);
+    profiler_stat_add(profiler_stat(STAT_EVENT, NODE_NONE, all_files_events[action]), (double)bytes);
+}
+
+struct io_call io_begin(enum io_operation operation, int descriptor)
+{
+    struct io_call call = plan(operation);
+    call.is_counted = call.is_counted && (call.file = io_file_of(descriptor));
+    return enter(call);
+}
+
+void io_end(const struct io_call *call, ssize_t result)
+{
+    if (call->is_counted)
+        count(call->node, call->file,
+              call->operation == IO_READ    ? FILE_READ
+              : call->operation == IO_WRITE ? FILE_WRITE
+                                            : FILE_OTHER,
+              leave(call), result);
+}
+
+void io_end_close(const struct io_call *call, int descriptor)
+{
+    io_forget((unsigned)descriptor, (unsigned)descriptor);
+    io_end(call, 0);
+}
+
+struct io_call io_begin_open(const char *path)
+{
+    struct io_call call = plan(IO_OPEN);
+    call.is_counted = call.is_counted && path && io_path_counts(path);
+    return enter(call);
+}
+
+void io_end_open(const struct io_call *call, int descriptor)
+{
+    uint64_t ticks = call->is_counted ? leave(call) : 0;
+    io_forget((unsigned)descriptor, (unsigned)descriptor);
+    if (call->is_counted)
+        count(call->node, io_file_of(descriptor), FILE_OTHER, ticks, 0);
+}
+
+struct io_call io_begin_copy(int from, int to)
+{
+    struct io_call call = plan(IO_COPY);
+    call.is_counted = call.is_counted && (io_file_of(from) || io_file_of(to));
+    return enter(call);
+}
+
+void io_end_copy(const struct io_call *call, int from, int to, ssize_t result)
+{
+    if (!call->is_counted)
+        return;
+    uint64_t ticks = leave(call);
+    struct io_file *source = io_file_of(from), *target = io_file_of(to);
+    ticks /= source && target ? 2 : 1;
+    count(call->node, source, FILE_READ, ticks, result);
+    count(call->node, target, FILE_WRITE, ticks, result);
+}

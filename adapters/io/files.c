@@ -1,0 +1,77 @@
+/* Which file a descriptor stands for. The kernel is asked once, so it does not matter how the
+ * descriptor was made. */
+#include "adapters/io/io.h"
+
+#include "adapters/regions/pair_map.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { CACHED_DESCRIPTORS = 1 << 16 };
+
+/* NULL where the kernel has to be asked. Only the pages in use take memory. */
+static struct io_file *by_descriptor[CACHED_DESCRIPTORS];
+static unsigned highest_cached;
+static struct io_file not_a_file;
+
+bool io_path_counts(const char *path)
+{
+    static const char *const others[] = {"/proc/", "/sys/", "/dev/pts/", "/dev/ptmx", "/dev/tty", "/memfd:"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (strncmp(path, others[i], strlen(others[i])) == 0)
+            return false;
+    return true;
+}
+
+/* NULL if the descriptor is not open. */
+static __attribute__((noinline)) struct io_file *ask_kernel(int descriptor)
+{
+    static const char folder[] = "/proc/self/fd/", deleted[] = " (deleted)";
+    static struct pair_map by_path;
+    RTS_KEEP_ERRNO;
+    char link[sizeof folder + 3 * sizeof descriptor] = "", *start = link + sizeof link - 1, path[PATH_MAX];
+    do
+        *--start = (char)('0' + descriptor % 10);
+    while (descriptor /= 10);
+    start = memcpy(start - strlen(folder), folder, strlen(folder));
+    ssize_t length = readlink(start, path, sizeof path - 1);
+    if (length <= 0)
+        return NULL;
+    path[length] = '\0';
+    if (path[0] != '/' || !io_path_counts(path))
+        return &not_a_file;
+    if ((size_t)length >= sizeof deleted && strcmp(path + length - strlen(deleted), deleted) == 0)
+        length -= (ssize_t)strlen(deleted);
+    struct io_file file = {.path = profiler_string(path, (size_t)length)};
+    struct io_file *known = pair_map_get(&by_path, file.path, 0);
+    return known ? known : pair_map_keep(&by_path, file.path, 0, &file, sizeof file);
+}
+
+static void cache(unsigned descriptor, struct io_file *file)
+{
+    unsigned highest = __atomic_load_n(&highest_cached, __ATOMIC_RELAXED);
+    while (descriptor > highest && !__atomic_compare_exchange_n(&highest_cached, &highest, descriptor, true,
+                                                                __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+    __atomic_store_n(&by_descriptor[descriptor], file, __ATOMIC_RELEASE);
+}
+
+struct io_file *io_file_of(int descriptor)
+{
+    bool is_cached = (unsigned)descriptor < CACHED_DESCRIPTORS;
+    struct io_file *file = is_cached ? __atomic_load_n(&by_descriptor[descriptor], __ATOMIC_ACQUIRE) : NULL;
+    if (unlikely(!file) && descriptor >= 0) {
+        file = ask_kernel(descriptor);
+        if (is_cached)
+            cache((unsigned)descriptor, file);
+    }
+    return file == &not_a_file ? NULL : file;
+}
+
+void io_forget(unsigned first, unsigned last)
+{
+    unsigned highest = __atomic_load_n(&highest_cached, __ATOMIC_RELAXED);
+    for (unsigned descriptor = first; descriptor <= last && descriptor <= highest; descriptor++)
+        __atomic_store_n(&by_descriptor[descriptor], NULL, __ATOMIC_RELAXED);
+}
