@@ -82,8 +82,10 @@ static void attach_adapters(const struct settings *settings)
     const char *path;
     if (settings->io && (path = adapter("lib/libtarry-io.so", "I/O")))
         launch_preload(path);
-    if (settings->opencl && (path = adapter("lib/libtarry-opencl.so", "OpenCL")))
+    if (settings->opencl && (path = adapter("lib/libtarry-opencl.so", "OpenCL"))) {
         launch_preload(path);
+        add_to_list("OPENCL_LAYERS", path, true); /* for programs that load OpenCL themselves */
+    }
     if (settings->itt && (path = adapter("lib/libtarry-itt.so", "ITT"))) {
         setenv("INTEL_LIBITTNOTIFY64", path, true);
         setenv("OPENCV_TRACE_DEPTH_OPENCV", "0", false);

@@ -1,0 +1,11 @@
+# Needs OpenCL's headers alone: the program brings the library.
+ifeq ($(call has_header,CL/cl_layer.h),yes)
+OPENCL_OBJECTS := $(call objects,$(wildcard adapters/opencl/*.c))
+
+$(BUILD)/lib/libtarry-opencl.so: $(OPENCL_OBJECTS) $(LIBTARRY) | $(BUILD)/lib
+	$(LINK_LIBRARY)
+
+PRODUCTS += $(BUILD)/lib/libtarry-opencl.so
+else
+$(call left_out,OpenCL,CL/cl_layer.h)
+endif
