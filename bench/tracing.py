@@ -21,12 +21,14 @@ def recording(bench: Bench) -> None:
     bench.cost_row("  on all cores at once", costs["threads"], 2)
     bench.cost_row("traced user event", costs["event"])
     bench.clear()
-    bench.cost_row("traced timer, in a ring of 4 MiB", bench.costs(timers, env={**TRACE, "TARRY_TRACE_RING": "4"})["one"], 2)
+    costs = bench.costs(timers, env={**TRACE, "TARRY_TRACE_RING": "4"})
+    bench.cost_row("traced timer, in a ring of 4 MiB", costs["one"], 2)
     bench.clear()
 
     events = 2 * MEASURED_BATCHES * CALLS_IN_A_BATCH
     hooked = bench.build("traced_timers.c", "-DHOOKS", "-finstrument-functions", output="hooked")
-    bench.cost_row("traced function, by compiler hooks", bench.costs(hooked, env={**TRACE, "TAU_THROTTLE": "0"})["function"], 2)
+    costs = bench.costs(hooked, env={**TRACE, "TAU_THROTTLE": "0"})
+    bench.cost_row("traced function, by compiler hooks", costs["function"], 2)
     bench.row("  bytes an event", size_of(bench.folder, "tarry-data/*.trace") / events, "B", goal=6)
     bench.clear()
     if bench.has("uftrace"):

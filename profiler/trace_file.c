@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -75,12 +76,18 @@ bool trace_file_append(const struct trace_chunk *chunk)
     return append(chunk, sizeof *chunk + chunk->size);
 }
 
+static bool is_folder_of_profiles(const char *folder)
+{
+    struct stat traces, profiles;
+    return stat(folder, &traces) == 0 && stat(profiler_folder(), &profiles) == 0 &&
+           traces.st_dev == profiles.st_dev && traces.st_ino == profiles.st_ino;
+}
+
 /* Commands find a run by its images, so a folder that holds only traces gets a link to each. */
 static void link_image(const char *folder)
 {
     static char image[PATH_MAX], alias[PATH_MAX];
-    file.is_apart = strcmp(folder, profiler_folder()) != 0 &&
-                    native_path(image, profiler_folder(), IMAGE_SUFFIX) &&
+    file.is_apart = !is_folder_of_profiles(folder) && native_path(image, profiler_folder(), IMAGE_SUFFIX) &&
                     native_path(alias, folder, IMAGE_SUFFIX) && symlink(image, alias) == 0;
 }
 

@@ -73,8 +73,8 @@ def test_size_and_flushes(work, endings):
     assert len(flushes) >= size // 65536 and all(event["dur"] > 0 for event in flushes)
 
 
-@pytest.mark.parametrize("how, status, storage", [("kill", -signal.SIGKILL, "mapped"), ("abort", -signal.SIGABRT, "mapped"),
-                                                  ("abort", -signal.SIGABRT, "snapshots")])
+@pytest.mark.parametrize("how, status, storage", [
+    ("kill", -signal.SIGKILL, "mapped"), ("abort", -signal.SIGABRT, "mapped"), ("abort", -signal.SIGABRT, "snapshots")])
 def test_a_crash_loses_no_event(work, endings, how, status, storage):
     work.run(endings, 30000, 2, how, env={**TRACE, "TARRY_STORAGE": storage}, status=status)
     rows, said = calls(work)

@@ -90,7 +90,8 @@ def test_messages_that_contradict_each_other_still_take_time(work):
 
 def test_emulated_hosts_with_shifted_clocks(work):
     """Two hosts on loopback. Their monotonic clocks differ by 1000 s and their real time by 0.2 s."""
-    if work.run("unshare", "--net", "--uts", "--time", "--fork", "ip", "link", "set", "lo", "up", status=None).returncode:
+    if work.run("unshare", "--net", "--uts", "--time", "--fork", "ip", "link", "set", "lo", "up",
+                status=None).returncode:
         pytest.skip("needs the privilege to make namespaces")
     agent = work.path / "agent"
     agent.write_text('#!/bin/sh\nh=$1; shift\n'
@@ -100,8 +101,8 @@ def test_emulated_hosts_with_shifted_clocks(work):
     work.run("unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", "mpirun",
              "--mca", "plm_rsh_agent", agent, "--mca", "plm_rsh_no_tree_spawn", "1",
              "--mca", "btl_tcp_if_include", "lo", "--mca", "btl", "self,vader,tcp", "-x", "TAU_TRACE",
-             "-H", "node1:2,node2:2", "-np", "4", "env", f"LD_PRELOAD={shift}", work.build("trace/messages.c", mpi=True), 30,
-             env=TRACE)
+             "-H", "node1:2,node2:2", "-np", "4", "env", f"LD_PRELOAD={shift}",
+             work.build("trace/messages.c", mpi=True), 30, env=TRACE)
     events = perfetto(work)
     assert {event["args"]["name"] for event in events if event["name"] == "process_name"} == \
         {f"rank {rank} on node{1 + rank // 2}" for rank in range(4)}

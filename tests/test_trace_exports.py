@@ -36,7 +36,8 @@ def check_messages(messages):
 
 
 def profiled_calls(job):
-    return {(rank, name): row.calls for rank in range(4) for name, row in job.profile(f"profile.{rank}.0.0").rows.items()}
+    return {(rank, name): row.calls
+            for rank in range(4) for name, row in job.profile(f"profile.{rank}.0.0").rows.items()}
 
 
 def check_nesting(steps):
@@ -129,7 +130,8 @@ def check_tau_records(job, records, names):
     for rank in range(4):
         own = [(names[event], parameter, time) for event, node, _, parameter, time in records if node == rank]
         assert [record[:2] for record in own[:2] + own[-2:]] == \
-            [("EV_INIT", 3), ("WALL_CLOCK", own[1][2] // 10 ** 6), ("FLUSH_CLOSE", 0), ("WALL_CLOCK", own[-1][2] // 10 ** 6)]
+            [("EV_INIT", 3), ("WALL_CLOCK", own[1][2] // 10 ** 6),
+             ("FLUSH_CLOSE", 0), ("WALL_CLOCK", own[-1][2] // 10 ** 6)]
         assert [parameter for name, parameter, _ in own if name == "cells"] == [0, 40 + rank, 0]
     assert abs(records[-1][4] / 1e6 - (job.path / "profile.3.0.0").stat().st_mtime) < 60
 

@@ -309,11 +309,12 @@ def test_planted_delays_in_a_real_program(work):
     result = work.json("waits")
     lines = {text.split("/* ")[1].split(" */")[0]: number
              for number, text in enumerate(source.read_text().splitlines(), 1) if "); /* " in text}
-    for state, rank, late_rank, cause in [("late sender", 0, 1, "before send"), ("late receiver", 1, 2, "before receive"),
-                                          ("wait at barrier", 1, 0, "before barrier"),
-                                          ("wait at NxN", 0, 2, "before allreduce"),
-                                          ("late broadcast", 2, 1, "before broadcast")]:
-        rows = [row for row in result["waits"] if (row["state"], row["rank"], row["line"]) == (state, rank, lines[state])]
+    for state, rank, late_rank, cause in [
+            ("late sender", 0, 1, "before send"), ("late receiver", 1, 2, "before receive"),
+            ("wait at barrier", 1, 0, "before barrier"), ("wait at NxN", 0, 2, "before allreduce"),
+            ("late broadcast", 2, 1, "before broadcast")]:
+        rows = [row for row in result["waits"]
+                if (row["state"], row["rank"], row["line"]) == (state, rank, lines[state])]
         assert [(row["late_rank"], row["cause"], row["file"]) for row in rows] == [(late_rank, cause, str(source))]
         assert rows[0]["seconds"] > 0.05
         assert [row["seconds"] > 0.05 for row in result["critical_path"] if row["name"] == cause] == [True]

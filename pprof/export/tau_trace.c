@@ -178,7 +178,7 @@ static bool write_rows(struct writer *writer, unsigned first, unsigned count, co
     if (!destination_open(&destination, path, error))
         return false;
     writer->sink = sink_open(destination.file);
-    g_autofree struct source *sources = g_new(struct source, count);
+    struct source *sources = g_new(struct source, count);
     open_sources(writer, sources, first, count);
     struct agenda agenda = {0};
     for (unsigned i = 0; i < count; i++)
@@ -193,6 +193,7 @@ static bool write_rows(struct writer *writer, unsigned first, unsigned count, co
     agenda_free(&agenda);
     for (unsigned i = 0; i < count; i++)
         row_cursor_close(&sources[i].row);
+    g_free(sources);
     sink_close(&writer->sink);
     return destination_close(&destination, true, error);
 }

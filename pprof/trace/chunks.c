@@ -101,11 +101,11 @@ static const char *scan_file(int file, const struct profile *profile, uint64_t w
     uint64_t offset = fault ? 0 : sizeof(struct trace_file_header);
     while (!fault) {
         struct trace_chunk chunk;
-        if (!read_at(file, &chunk, sizeof chunk, offset)) {
-            fault = "is cut short";
-        } else if (!is_plausible(&chunk) || chunk.thread >= profile->thread_count + MOST_UNLISTED_THREADS) {
+        bool has_head = read_at(file, &chunk, sizeof chunk, offset);
+        if (has_head &&
+            (!is_plausible(&chunk) || chunk.thread >= profile->thread_count + MOST_UNLISTED_THREADS)) {
             fault = "is garbled";
-        } else if (offset + sizeof chunk + chunk.size > size) {
+        } else if (!has_head || offset + sizeof chunk + chunk.size > size) {
             fault = "is cut short";
         } else {
             list(index_of(indexes, chunk.thread), &chunk, offset);

@@ -131,7 +131,7 @@ static void compare_members(struct offsets *offsets, struct witness *witness, co
 static bool align_by_messages(struct trace *trace)
 {
     struct offsets *offsets = offsets_new(trace->clock_count, trace->duration);
-    g_autofree struct witness *witnesses = g_new0(struct witness, trace->communicator_count);
+    struct witness *witnesses = g_new0(struct witness, trace->communicator_count);
     struct replay *replay = replay_open(trace, REPLAY_UNALIGNED);
     const struct replay_match *match = replay_match(replay);
     for (const struct trace_event *event; (event = replay_next(replay));) {
@@ -144,6 +144,7 @@ static bool align_by_messages(struct trace *trace)
             compare_members(offsets, &witnesses[event->message.communicator], event, clock);
     }
     replay_close(replay);
+    g_free(witnesses);
     bool is_constant = offsets_apply(offsets, trace->clocks);
     offsets_free(offsets);
     return is_constant;

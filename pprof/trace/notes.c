@@ -31,14 +31,15 @@ typedef bool process_test(const struct trace *trace, const struct trace_process 
 /* "ranks 0-3", or "" if no process passes the test. */
 static struct phrase ranks_where(const struct trace *trace, process_test *test)
 {
-    g_autofree uint32_t *ranks = g_new(uint32_t, trace->process_count);
-    size_t count = 0;
+    g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t i = 0; i < trace->process_count; i++) {
         const struct trace_process *process = &trace->processes[i];
-        if (test(trace, process) && (!count || ranks[count - 1] != process->rank))
-            ranks[count++] = process->rank;
+        if (test(trace, process) &&
+            (!ranks->len || g_array_index(ranks, uint32_t, ranks->len - 1) != process->rank))
+            g_array_append_val(ranks, process->rank);
     }
-    return count ? text_numbered("rank", ranks, count) : (struct phrase){""};
+    return ranks->len ? text_numbered("rank", (const uint32_t *)ranks->data, ranks->len)
+                      : (struct phrase){""};
 }
 
 static bool has_no_trace(const struct trace *trace, const struct trace_process *process)

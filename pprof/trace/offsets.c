@@ -101,7 +101,7 @@ static double correction(const struct bound *bound, double now, bool always_cent
 /* Ties the clocks together along their tightest bounds. Each group keeps its lowest clock still. */
 static void span(const GArray *bounds, uint32_t count, double *offset, bool always_centres)
 {
-    g_autofree uint32_t *group = g_new(uint32_t, count);
+    uint32_t *group = g_new(uint32_t, count);
     for (uint32_t c = 0; c < count; c++)
         group[c] = c;
     for (unsigned i = 0; i < bounds->len; i++) {
@@ -116,6 +116,7 @@ static void span(const GArray *bounds, uint32_t count, double *offset, bool alwa
                 offset[c] += high > low ? shift : -shift;
             }
     }
+    g_free(group);
 }
 
 /* Bellman and Ford: sets a clock ahead wherever it shows an effect too early. Changes nothing, and
@@ -150,61 +151,52 @@ static bool solve(const struct offsets *offsets, int window, double *offset)
     return relax(bounds, offsets->clock_count, offset);
 }
 
-/* Whether a window says about as much of the clock as the best one does. */
-static bool *trusted_windows(const struct offsets *offsets)
+struct doubts {
+    double round_trip[CLOCK_WINDOWS]; /* the quickest of one clock with any other */
+};
+
+static struct doubts *find_doubts(const struct offsets *offsets)
 {
-    size_t count = (size_t)offsets->clock_count * CLOCK_WINDOWS;
-    g_autofree double *doubt = g_new(double, count);
-    for (size_t i = 0; i < count; i++)
-        doubt[i] = INFINITY;
+    struct doubts *doubts = g_new0(struct doubts, offsets->clock_count);
+    for (uint32_t c = 0; c < offsets->clock_count; c++)
+        for (int w = 0; w < CLOCK_WINDOWS; w++)
+            doubts[c].round_trip[w] = INFINITY;
     for (unsigned i = 0; i < offsets->links->len; i++) {
         const struct link *link = offsets->links->pdata[i];
+        double *low = doubts[link->low].round_trip, *high = doubts[link->high].round_trip;
         for (int w = 0; w < CLOCK_WINDOWS; w++) {
             double round_trip = fabs(link->quickest[0][w] + link->quickest[1][w]);
-            double *low = &doubt[link->low * CLOCK_WINDOWS + w],
-                   *high = &doubt[link->high * CLOCK_WINDOWS + w];
-            *low = MIN(*low, round_trip);
-            *high = MIN(*high, round_trip);
+            low[w] = MIN(low[w], round_trip);
+            high[w] = MIN(high[w], round_trip);
         }
     }
-    bool *trusted = g_new(bool, count);
-    for (size_t first = 0; first < count; first += CLOCK_WINDOWS) {
-        double best = INFINITY;
-        for (int w = 0; w < CLOCK_WINDOWS; w++)
-            best = MIN(best, doubt[first + w]);
-        for (int w = 0; w < CLOCK_WINDOWS; w++)
-            trusted[first + w] = doubt[first + w] <= 100 * best + 1e5;
-    }
-    return trusted;
+    return doubts;
 }
 
-/* Puts the other windows on the line through the nearest trusted ones. */
-static void interpolate(double *drift, const bool *trusted)
+/* Puts windows that say much less than the best on the line through the nearest others. */
+static void interpolate(double *drift, const struct doubts *doubts)
 {
+    double best = INFINITY;
+    for (int w = 0; w < CLOCK_WINDOWS; w++)
+        best = MIN(best, doubts->round_trip[w]);
     int known[CLOCK_WINDOWS], count = 0;
     for (int w = 0; w < CLOCK_WINDOWS; w++)
-        if (trusted[w])
+        if (doubts->round_trip[w] <= 100 * best + 1e5)
             known[count++] = w;
     for (int w = 0, k = 0; w < CLOCK_WINDOWS && count; w++) {
         if (k + 2 < count && w > known[k + 1])
             k++;
         int left = known[k], right = known[MIN(k + 1, count - 1)];
-        if (!trusted[w])
+        if (w != left && w != right)
             drift[w] = drift[left] + (drift[right] - drift[left]) * (w - left) / MAX(right - left, 1);
     }
 }
 
-bool offsets_apply(struct offsets *offsets, struct trace_clock *clocks)
+static void follow_drift(const struct offsets *offsets, struct trace_clock *clocks, double *offset)
 {
     uint32_t count = offsets->clock_count;
-    g_autofree double *offset = g_new0(double, count);
-    if (solve(offsets, WHOLE, offset)) {
-        for (uint32_t c = 0; c < count; c++)
-            clocks[c].base += offset[c] - offset[0];
-        return true;
-    }
     for (uint32_t c = 0; c < count; c++) {
-        clocks[c].drift = g_new(double, CLOCK_WINDOWS);
+        clocks[c].drift = g_new0(double, CLOCK_WINDOWS);
         clocks[c].from = 0;
         clocks[c].window = offsets->window;
     }
@@ -213,8 +205,21 @@ bool offsets_apply(struct offsets *offsets, struct trace_clock *clocks)
         for (uint32_t c = 0; c < count; c++)
             clocks[c].drift[w] = offset[c] - offset[0];
     }
-    g_autofree bool *trusted = trusted_windows(offsets);
+    struct doubts *doubts = find_doubts(offsets);
     for (uint32_t c = 0; c < count; c++)
-        interpolate(clocks[c].drift, &trusted[c * CLOCK_WINDOWS]);
-    return false;
+        interpolate(clocks[c].drift, &doubts[c]);
+    g_free(doubts);
+}
+
+bool offsets_apply(struct offsets *offsets, struct trace_clock *clocks)
+{
+    double *offset = g_new0(double, offsets->clock_count);
+    bool is_constant = solve(offsets, WHOLE, offset);
+    if (is_constant)
+        for (uint32_t c = 0; c < offsets->clock_count; c++)
+            clocks[c].base += offset[c] - offset[0];
+    else
+        follow_drift(offsets, clocks, offset);
+    g_free(offset);
+    return is_constant;
 }

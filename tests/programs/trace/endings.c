@@ -39,7 +39,7 @@ int main(int argc, char **argv)
     for (long i = 0; i < depth; i++)
         tarry_start("outer");
     if (strcmp(how, "signals") == 0) {
-        signal(SIGALRM, on_alarm);
+        sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART}, NULL);
         setitimer(ITIMER_REAL, &(struct itimerval){{0, 50}, {0, 50}}, NULL);
         for (long i = 0; i < calls; i++)
             tarry_argument_int64("i", i);
