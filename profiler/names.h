@@ -14,6 +14,7 @@ struct name {
     struct metadata_pair *pair; /* the one with this key */
     image_string_id id;
     uint32_t length;
+    uint32_t timer_id; /* that of `timer`, which a start by name then need not wait for */
     char text[];
 };
 
@@ -24,13 +25,23 @@ static inline uint64_t name_hash(const char *text, size_t length)
     return XXH3_64bits(text, length);
 }
 
+/* Most names are short enough to compare without a call. */
+static inline bool same_bytes(const char *a, const char *b, size_t length)
+{
+    if (length - 8 <= 8)
+        return memcmp(a, b, 8) == 0 && memcmp(a + length - 8, b + length - 8, 8) == 0;
+    if (length - 4 <= 4)
+        return memcmp(a, b, 4) == 0 && memcmp(a + length - 4, b + length - 4, 4) == 0;
+    return memcmp(a, b, length) == 0;
+}
+
 /* NULL if the text is new. */
 static inline struct name *name_find(const char *text, size_t length)
 {
     struct name *name;
     uint64_t hash = name_hash(text, length);
     LOOKUP_FIND(name, &names_by_text, hash,
-                name->hash == hash && name->length == length && memcmp(name->text, text, length) == 0);
+                name->hash == hash && name->length == length && same_bytes(name->text, text, length));
     return name;
 }
 

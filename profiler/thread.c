@@ -102,7 +102,7 @@ void threads_note_cpus(void)
 {
     RTS_LOCKED;
     for (uint32_t i = 0; i < threads.count; i++)
-        if (!thread_at(i)->record->end && !(thread_at(i)->record->flags & THREAD_TRACK))
+        if (!(thread_at(i)->record->flags & THREAD_TRACK) && !thread_at(i)->record->end)
             note_cpus(thread_at(i)->record);
 }
 

@@ -125,6 +125,8 @@ static struct timer *fill_slot(struct timer **slot, struct name *full_name, cons
     if (!full_name)
         full_name = full_name_of(spec->flags & TIMER_COMPILED && !spec->name ? "" : spec->name, spec->type);
     struct timer *timer = add_root() ? add(full_name, spec, module) : &no_timer;
+    if (full_name && slot == &full_name->timer)
+        full_name->timer_id = timer->id;
     __atomic_store_n(slot, timer, __ATOMIC_RELEASE);
     return timer;
 }

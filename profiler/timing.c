@@ -34,11 +34,11 @@ HOT_INLINE struct timer *timer_named(struct name *name)
     return likely(timer) ? timer : timer_find_named(name, &spec);
 }
 
-void tarry_start_n(const char *name, size_t length)
+void tarry_start_n(const char *text, size_t length)
 {
-    struct timer *timer = timer_named(name_of_n(name, length));
-    if (profiler_may_start(&timer->handle))
-        profiler_enter(&timer->handle);
+    struct name *name = name_of_n(text, length);
+    if (profiler_may_start(&timer_named(name)->handle))
+        timing_enter(name->timer_id);
 }
 
 void tarry_start(const char *name)
@@ -57,7 +57,7 @@ void tarry_stop_n(const char *name, size_t length)
 {
     struct timer *timer = innermost();
     if (likely(name && timer && timer->full_name->length == length &&
-               memcmp(timer->full_name->text, name, length) == 0))
+               same_bytes(timer->full_name->text, name, length)))
         profiler_exit(&timer->handle);
     else
         tarry_timer_stop(&timer_named(name_of_n(name, length))->handle);

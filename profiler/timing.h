@@ -107,10 +107,8 @@ HOT_INLINE uint32_t profiler_timer_id(const tarry_timer *timer)
     return timer_of(timer)->id;
 }
 
-/* Enters the timer, whatever its groups. If the node is not NODE_NONE, profiler_self.thread is set. */
-HOT_INLINE struct call profiler_enter(tarry_timer *timer)
+HOT_INLINE struct call timing_enter(uint32_t id)
 {
-    uint32_t id = profiler_timer_id(timer);
     struct image_frame *top = profiler_hold();
     struct image_node *node = timing_find_child(top, id);
     if (unlikely(!node || node->flags & NODE_NOT_PLAIN))
@@ -120,6 +118,12 @@ HOT_INLINE struct call profiler_enter(tarry_timer *timer)
     timing_fill(top + 1, node, id, call.start);
     profiler_release(top + 1);
     return call;
+}
+
+/* Enters the timer, whatever its groups. If the node is not NODE_NONE, profiler_self.thread is set. */
+HOT_INLINE struct call profiler_enter(tarry_timer *timer)
+{
+    return timing_enter(profiler_timer_id(timer));
 }
 
 /* Returns the ticks at which the call ended. */

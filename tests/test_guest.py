@@ -154,6 +154,15 @@ def test_user_signals_dump_and_toggle(work, guest):
     assert [name in work.profile().rows for name in ("off", "on")] == [False, True]
 
 
+def test_tarry_as_only_a_librarys_dependency(work):
+    library = work.build("runtime/guest.c", "-shared", "-fPIC", "-lm", output="libguest.so")
+    work.run("cc", library, f"-Wl,-rpath-link,{PREFIX / 'lib'}", "-o", "program")
+    work.run("./program", "late_timers")
+    assert work.profile().rows["atexit"].calls == 2
+    untouched = work.run("./program", "handlers", env={"TAU_PROFILE": "0"}).stdout
+    assert work.run("./program", "handlers").stdout == untouched
+
+
 def test_the_library_needs_only_libc(work):
     needed = work.run("objdump", "-p", PREFIX / "lib/libtarry.so").stdout.split("NEEDED")[1:]
     assert {entry.split()[0].split(".")[0].split("-")[0] for entry in needed} <= {"libc", "ld"}

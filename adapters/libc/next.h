@@ -5,14 +5,21 @@
 
 #define INTERPOSED __attribute__((visibility("default")))
 
+/* Where Tarry is only another library's dependency it comes after libc, and nothing follows it. */
+static inline void *find_next(const char *name)
+{
+    void *next = dlsym(RTLD_NEXT, name);
+    return next ? next : dlsym(RTLD_DEFAULT, name);
+}
+
 /* The definition of `function` that Tarry's own hides. The first use is not safe in a signal handler. */
-#define NEXT(function)                                                                        \
-    ({                                                                                        \
-        static void *next_;                                                                   \
-        void *found_ = __atomic_load_n(&next_, __ATOMIC_RELAXED);                             \
-        if (!found_)                                                                          \
-            __atomic_store_n(&next_, found_ = dlsym(RTLD_NEXT, #function), __ATOMIC_RELAXED); \
-        (__typeof__(&(function)))found_;                                                      \
+#define NEXT(function)                                                                 \
+    ({                                                                                 \
+        static void *next_;                                                            \
+        void *found_ = __atomic_load_n(&next_, __ATOMIC_RELAXED);                      \
+        if (!found_)                                                                   \
+            __atomic_store_n(&next_, found_ = find_next(#function), __ATOMIC_RELAXED); \
+        (__typeof__(&(function)))found_;                                               \
     })
 
 #endif

@@ -6,6 +6,8 @@
 
 #include <errno.h>
 
+static bool is_probed;
+
 static int real_sigaction(int signal_number, const struct sigaction *action, struct sigaction *old)
 {
     return NEXT(sigaction)(signal_number, action, old);
@@ -13,7 +15,7 @@ static int real_sigaction(int signal_number, const struct sigaction *action, str
 
 INTERPOSED int sigaction(int signal_number, const struct sigaction *action, struct sigaction *old)
 {
-    if (!rts_handlers_are_hidden) { /* another library's constructor may be the first to call */
+    if (!is_probed) { /* by the probe, or by an earlier constructor of another library's */
         rts_real_sigaction = real_sigaction;
         rts_handlers_are_hidden = true;
     }
@@ -47,7 +49,7 @@ INTERPOSED sighandler_t __sysv_signal(int signal_number, sighandler_t handler)
     return set_handler(signal_number, handler, (int)(SA_RESETHAND | SA_NODEFER));
 }
 
-/* The program's calls do not come here if it loaded Tarry with dlopen. */
+/* The program's calls do not come here if Tarry comes after libc, as it does by dlopen. */
 __attribute__((constructor(101))) static void probe(void)
 {
     RTS_KEEP_ERRNO;
@@ -55,4 +57,5 @@ __attribute__((constructor(101))) static void probe(void)
     real_sigaction(SIGKILL, NULL, NULL);
     __typeof__(&sigaction) programs = dlsym(RTLD_DEFAULT, "sigaction");
     programs(SIGKILL, NULL, NULL);
+    is_probed = true;
 }
