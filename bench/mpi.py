@@ -1,11 +1,13 @@
-"""What Tarry adds to one MPI call, with sizes, peers and call sites, beside EZTrace."""
+"""What Tarry adds to one MPI call, with sizes, peers and call sites, beside EZTrace; and `tarry mpi`."""
 import importlib.util
 import shutil
 import sys
 
-from harness import PREFIX, PROGRAMS, Bench, Cost, Word
+from harness import BENCH, PREFIX, PROGRAMS, Bench, Cost, Word
+from reading import MOST_RANKS, build_cloner, cat_time
 
 MPIRUN = ("mpirun", "-np", "1")
+RING = BENCH.parent / "tests/programs/mpi/ring.c"
 MESSAGES = "Send, Recv"
 # Open MPI would give up the core in each call that finds nothing to do.
 BUSY = {"OMPI_MCA_mpi_yield_when_idle": "0"}
@@ -62,6 +64,24 @@ def from_python(bench: Bench) -> None:
     bench.cost_row(f"Python, preloaded: {MESSAGES}", added_cost(bench, command, ["tarry", "run", *command]), 2)
 
 
+def on_large_runs(bench: Bench) -> None:
+    bench.clear()
+    bench.output("mpirun", "-np", 2, "tarry", "run", bench.build(str(RING), mpi=True, linked=False))
+    seed = next(bench.folder.glob("tarry-data/*.tarry"))
+    build_cloner(bench)
+    for ranks in (MOST_RANKS // 10, MOST_RANKS):
+        folder = bench.folder / "large"
+        (folder / "tarry-data").mkdir(parents=True)
+        bench.output("./clone_run", seed, folder / "tarry-data", ranks)
+        cat = cat_time(bench, folder / "tarry-data", 2)
+        for flags in ([], ["--matrix", "--csv"]):
+            timing = bench.time("tarry", "mpi", *flags, folder, repeats=2)
+            bench.row(f"{' '.join(['tarry mpi', *flags])}, {ranks:,} ranks", timing.seconds * 1000, "ms",
+                      ("cat", cat * 1000))
+            bench.row("  its memory", timing.peak_mib, "MiB")
+        shutil.rmtree(folder)
+
+
 def run(bench: Bench) -> None:
     if not bench.has("mpirun"):
         return
@@ -70,3 +90,4 @@ def run(bench: Bench) -> None:
         from_fortran(bench)
     if importlib.util.find_spec("mpi4py"):
         from_python(bench)
+    on_large_runs(bench)

@@ -10,6 +10,10 @@ from harness import BENCH, Bench, Word
 MOST_RANKS = int(os.environ.get("BENCH_RANKS", 100_000))
 
 
+def build_cloner(bench: Bench) -> None:
+    bench.build("clone_run.c", f"-I{BENCH.parent}", BENCH.parent / "format/image.c", linked=False)
+
+
 def generate(bench: Bench, name: str, ranks: int, timers: int) -> Path:
     seed, folder = bench.folder / f"{name}-seed", bench.folder / name
     bench.output("./many_timers", timers, env={"PROFILEDIR": str(seed)})
@@ -66,7 +70,7 @@ def long_run(bench: Bench, ranks: int, with_others: bool) -> float:
 
 def run(bench: Bench) -> None:
     bench.build("many_timers.c")
-    bench.build("clone_run.c", f"-I{BENCH.parent}", BENCH.parent / "format/image.c", linked=False)
+    build_cloner(bench)
     wide_run(bench)
     tenth = long_run(bench, MOST_RANKS // 10, with_others=True)
     whole = long_run(bench, MOST_RANKS, with_others=False)

@@ -1,6 +1,5 @@
 #include "pprof/analyses/traffic.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* One worker's state. Totals are whole numbers, so that the order of merging does not matter. */
@@ -145,24 +144,9 @@ static uint32_t pool_pairs(GArray *array)
     return count;
 }
 
-static int compare_rank(const void *rank, const void *item)
-{
-    uint32_t a = *(const uint32_t *)rank, b = ((const struct model_rank *)item)->rank;
-    return (a > b) - (a < b);
-}
-
-static uint32_t index_of(const struct model *model, uint32_t rank)
-{
-    if (rank < model->rank_count && model->ranks[rank].rank == rank)
-        return rank;
-    const struct model_rank *found =
-        bsearch(&rank, model->ranks, model->rank_count, sizeof *found, compare_rank);
-    return found ? (uint32_t)(found - model->ranks) : MODEL_NONE;
-}
-
 static enum reach reach_of(const struct reading *reading, uint32_t sender_index, const struct rank_pair *pair)
 {
-    uint32_t receiver_index = index_of(reading->model, pair->to);
+    uint32_t receiver_index = model_find_rank(reading->model, pair->to);
     if (pair->from == pair->to)
         return REACH_SELF;
     if (receiver_index == MODEL_NONE || !reading->hosts[sender_index] || !reading->hosts[receiver_index])
@@ -192,7 +176,7 @@ static void offer_top_pair(struct rank_pair top[TRAFFIC_TOP_PAIRS], const struct
 static void summarise_rank(struct reading *reading, const struct rank_pair *pairs, uint32_t count)
 {
     struct traffic_summary *summary = &reading->summary;
-    uint32_t index = index_of(reading->model, reading->rank);
+    uint32_t index = model_find_rank(reading->model, reading->rank);
     if (index == MODEL_NONE) /* its file has appeared, or been mended, since the model was built */
         return;
     reading->rank_traffic.peers = count;

@@ -113,7 +113,7 @@ void view_matrix(struct output *out, const struct model *model, const struct tra
     if (!traffic->pair_count) {
         output_heading(out, "No matrix");
         output_line(out, STYLE_PLAIN,
-                    model->run->format == RUN_NATIVE ? "No point-to-point message was sent."
+                    model->run->format == RUN_NATIVE ? "No point-to-point message went to a rank of this run."
                                                      : NO_PEERS_IN_TEXT);
     } else if (out->format == OUTPUT_TEXT) {
         draw_heat_map(out, traffic);

@@ -1,21 +1,7 @@
 """The ITT collector with Intel's own client and with OpenCV, both from conda-forge."""
-import shutil
-import subprocess
-
-import pytest
-
+from conda import install
 from itt_checks import check_emitter
 from records import call_paths
-from support import ROOT
-
-
-def install(name, package):
-    prefix = ROOT / "build/conda" / name
-    if not (prefix / "include").exists():
-        if not shutil.which("micromamba"):
-            pytest.skip("micromamba is not installed")
-        subprocess.run(["micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge", package], check=True)
-    return prefix
 
 
 def test_intels_client(work):

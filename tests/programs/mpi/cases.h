@@ -1,35 +1,17 @@
-/* A program of several cases: `program CASE [multiple]` runs one. */
+/* For MPI programs of several cases: `program CASE [multiple]` runs one. */
+#include "../cases.h"
+
 #include <mpi.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define WORLD MPI_COMM_WORLD
-#define CHECK(condition) ((condition) ? (void)0 : fail(#condition, __LINE__))
-#define CASE(name)  \
-    {               \
-#name, name \
-    }
-#define MAIN(...)                                                          \
-    int main(int argc, char **argv)                                        \
-    {                                                                      \
-        static const struct named_case cases[] = {__VA_ARGS__, {NULL, 0}}; \
-        return run_case(argc, argv, cases);                                \
+#define MAIN(...)                                                            \
+    int main(int argc, char **argv)                                          \
+    {                                                                        \
+        static const struct test_case cases[] = {__VA_ARGS__, {NULL, NULL}}; \
+        return run_mpi_case(cases, argc, argv);                              \
     }
 
-struct named_case {
-    const char *name;
-    void (*run)(void);
-};
-
-static int rank, size, out[4096], in[4096];
-static char *program;
-
-static inline void fail(const char *condition, int line)
-{
-    fprintf(stderr, "line %d: %s does not hold\n", line, condition);
-    MPI_Abort(WORLD, 1);
-}
+__attribute__((unused)) static int rank, size, out[4096], in[4096];
 
 /* The world's ranks in reverse order. */
 static inline MPI_Comm reversed(void)
@@ -49,16 +31,13 @@ static inline MPI_Comm evens_and_odds(void)
     return both;
 }
 
-static inline int run_case(int argc, char **argv, const struct named_case *cases)
+static inline int run_mpi_case(const struct test_case *cases, int argc, char **argv)
 {
     int level = argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, provided;
-    program = argv[0];
     MPI_Init_thread(&argc, &argv, level, &provided);
+    CHECK(provided >= level);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
-    while (cases->name && strcmp(cases->name, argv[1]) != 0)
-        cases++;
-    CHECK(cases->name && provided >= level && in[0] == out[0]);
-    cases->run();
+    run_case(cases, argc, argv);
     return MPI_Finalize();
 }
