@@ -213,8 +213,9 @@ bool file_matches(const char *entry, const char *path)
         entry += dots;
     while (!matches(entry, path, (struct wildcards){.any_text = '*', .any_byte = '?'})) {
         path = strchr(path, '/');
-        if (!path++)
+        if (!path)
             return false;
+        path++;
     }
     return true;
 }

@@ -106,7 +106,7 @@ def test_mpi_named_among_the_arguments_does_not_hide_the_wrappers(work):
 
 def test_a_header_is_precompiled_and_not_linked(work):
     (work.path / "all.h").write_text("#include <TAU.h>\n")
-    work.run("tau_cc.sh", "all.h")
+    work.run("tau_cc.sh", "all.h", env={"TARRY_CC": "cc"})
     assert (work.path / "all.h.gch").exists()
 
 

@@ -175,6 +175,23 @@ def test_settings_reach_ranks_that_start_with_a_fresh_environment(work, barrier)
 
 
 @needs_mpi
+def test_ranks_on_other_hosts(work, barrier):
+    """Two hosts on a loopback of their own. As ssh would, the agent drops Tarry's variables."""
+    if work.run("unshare", "--net", "--uts", "ip", "link", "set", "lo", "up", status=None).returncode:
+        pytest.skip("needs the privilege to make namespaces")
+    agent = work.path / "agent"
+    agent.write_text('#!/bin/sh\nh=$1; shift; unset PROFILEDIR TARRY_LAUNCH_JOB TARRY_LAUNCH_FLAGS\n'
+                     'exec unshare --uts sh -c "hostname $h; $*"\n')
+    agent.chmod(0o755)
+    result = work.run("unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh",
+                      "tarry", "run", "-o", "out", "mpirun", "--mca", "plm_rsh_agent", agent,
+                      "--mca", "plm_rsh_no_tree_spawn", 1, "--mca", "btl_tcp_if_include", "lo",
+                      "--mca", "btl", "self,tcp", "-H", "node1,node2", "-np", 2, barrier)
+    assert "2 ranks" in result.stderr and "2 hosts" in result.stderr
+    assert len(list(work.path.glob("out/tarry-data/*.tarry"))) == 2
+
+
+@needs_mpi
 def test_a_failed_launch_keeps_its_status_and_reports_no_older_run(work, plain):
     work.run("tarry", "run", "mpirun", "-np", 1, plain, env={"STATUS": "5"}, status=5)
     result = work.run("tarry", "run", "mpirun", "-np", 1, "./missing", status=None)

@@ -65,7 +65,7 @@ static void sample_periodic(void)
     for (enum gauge gauge = 0; gauge < GAUGE_COUNT && !is_disabled(); gauge++) {
         struct image_stat *stat = __atomic_load_n(&periodic[gauge], __ATOMIC_ACQUIRE);
         double size = stat ? read_gauge(gauge) : -1;
-        if (size >= 0) {
+        if (stat && size >= 0) {
             RTS_LOCKED;
             profiler_stat_add(stat, size);
         }

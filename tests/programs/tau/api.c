@@ -28,7 +28,7 @@ static void handles(void)
     for (int i = 0; i < 3; i++) {
         TAU_PROFILE_TIMER(timer, named("static"), "", TAU_IO)
         TAU_PROFILE_START(timer)
-        if (i)
+        if (i) /* NOLINT(bugprone-branch-clone): the two macros are aliases */
             TAU_START("by name");
         else
             TAU_STATIC_TIMER_START("by name");

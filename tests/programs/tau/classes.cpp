@@ -58,7 +58,7 @@ static void classes()
         Profiler inner(&info, TAU_USER, true);
         inner.Start();
         usleep(1000);
-        if (i)
+        if (i && inner.ParentProfiler)
             std::printf("%s %s %d\n", Profiler::CurrentProfiler[0]->ThisFunction->GetName(),
                         inner.ParentProfiler->ThisFunction->Name.c_str(), early.GetAlreadyOnStack());
         inner.Stop();
