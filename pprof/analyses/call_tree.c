@@ -259,7 +259,7 @@ struct climber {
 static GArray *start_climbers(const struct call_tree *tree)
 {
     GArray *climbers = g_array_new(FALSE, FALSE, sizeof(struct climber));
-    g_autofree bool *untimed = g_new0(bool, tree->branches->len);
+    bool *untimed = g_new0(bool, tree->branches->len);
     for (uint32_t i = 0; i < tree->branches->len; i++) {
         const struct branch *branch = call_tree_at(tree, i);
         untimed[i] = i == 0 || (branch->kind == BRANCH_FUNCTION && untimed[branch->parent]);
@@ -267,6 +267,7 @@ static GArray *start_climbers(const struct call_tree *tree)
         if (untimed[i] ? climber.time > 0 : branch->timer && !(branch->timer->flags & TIMER_PARAMETER))
             g_array_append_val(climbers, climber);
     }
+    g_free(untimed);
     return climbers;
 }
 

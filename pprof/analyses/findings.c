@@ -166,12 +166,13 @@ static void clear_finding(void *item)
 GArray *findings_collect(const struct model *model, const struct workload *workload,
                          const struct placement *placement)
 {
+    double jitter = fmin(JITTER, JITTER_SHARE_OF_WALL * model->wall);
     struct inquiry inquiry = {
         .model = model,
         .workload = workload,
         .placement = placement,
-        .least_saving =
-            fmax(LEAST_SHARE * workload->runtime, fmin(JITTER, JITTER_SHARE_OF_WALL * model->wall)),
+        .least_saving = fmax(LEAST_SHARE * workload->runtime, jitter),
+        .jitter = jitter,
         .findings = g_array_new(FALSE, FALSE, sizeof(struct finding)),
         .strings = g_string_chunk_new(1024),
     };

@@ -7,6 +7,8 @@
 static const double SERIAL_TRACE = 0.02;
 /* A slow rank is slower in each timer that takes this share of its time, by factors this close. */
 static const double LARGE_TIMER = 0.1, EVEN_SLOWDOWN = 1.25;
+/* Slow communication must not hide an imbalance this stark, if it costs this part of what others must. */
+static const double STARK_BALANCE = 0.7, STARK_DISCOUNT = 0.25;
 enum { LEAST_SAMPLES = 5 };
 
 /* The ranks nearer to the maximum than to the mean, and the rest. POSIX I/O has its own finding. */
@@ -104,12 +106,12 @@ static struct culprit blame_timer(const struct inquiry *inquiry, const struct sp
     return excess(split, own.time) < 0.6 * cost && with_children.time ? with_children : own;
 }
 
-static struct culprit blame_function(const struct model *model, const struct split *split)
+static struct culprit blame_function(const struct model *model, const struct split *split, const char *except)
 {
     struct culprit worst = {0};
     for (uint32_t i = 0; i < model->function_count; i++) {
         const struct model_function *function = &model->functions[i];
-        if (!function->waiting && function->samples >= LEAST_SAMPLES &&
+        if (!function->waiting && function->name != except && function->samples >= LEAST_SAMPLES &&
             excess(split, &function->time) > excess(split, worst.time))
             worst = (struct culprit){function->name, &function->time};
     }
@@ -150,7 +152,7 @@ static double find_serial_section(struct inquiry *inquiry, const struct split *s
             (!worst.time || timer->inclusive.max > worst.time->max))
             worst = (struct culprit){timer->name, &timer->inclusive};
     }
-    struct culprit function = blame_function(model, split);
+    struct culprit function = blame_function(model, split, NULL);
     if (serial < inquiry->least_saving && function.time && function.time->ranks == 1 && others_work &&
         is_serial(inquiry, split, function.time)) {
         worst = function;
@@ -223,7 +225,7 @@ static const char *describe_excess(struct inquiry *inquiry, const struct split *
                                    struct finding *finding)
 {
     struct culprit culprit = blame_timer(inquiry, split, finding->saving);
-    struct culprit function = blame_function(inquiry->model, split);
+    struct culprit function = blame_function(inquiry->model, split, NULL);
     bool untimed = culprit.name == inquiry->model->timers[0].name;
     bool sampled = function.time && excess(split, function.time) >= (untimed ? 0.1 : 0.3) * finding->saving;
     if (sampled && untimed)
@@ -231,6 +233,9 @@ static const char *describe_excess(struct inquiry *inquiry, const struct split *
     const char *where = inquiry_name(inquiry, culprit.name);
     if (sampled && !g_str_equal(where, inquiry_name(inquiry, function.name)))
         where = inquiry_format(inquiry, "%s (chiefly in %s)", where, inquiry_name(inquiry, function.name));
+    struct culprit next = blame_function(inquiry->model, split, function.name);
+    if (sampled && untimed && excess(split, next.time) >= excess(split, function.time) / 2)
+        where = inquiry_format(inquiry, "%s (ahead of %s)", where, inquiry_name(inquiry, next.name));
     finding->name = culprit.name;
 
     struct phrase ranks = ranks_phrase(finding->ranks);
@@ -294,7 +299,9 @@ void inquire_ranks(struct inquiry *inquiry)
     double cost = split.max - split.mean;
     double serial = cost >= inquiry->least_saving ? find_serial_section(inquiry, &split, cost) : 0;
     split.serial_found = serial > 0;
-    if (cost - serial >= inquiry->least_saving)
+    bool stark = split.mean < STARK_BALANCE * split.max && serial == 0 &&
+                 cost >= fmax(STARK_DISCOUNT * inquiry->least_saving, inquiry->jitter);
+    if (stark || cost - serial >= inquiry->least_saving)
         add_imbalance(inquiry, &split, cost - serial);
     g_array_unref(split.heavy);
 }

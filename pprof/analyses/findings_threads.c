@@ -13,8 +13,8 @@ struct uneven_region {
  * Returns the sum of the differences. */
 static double compare_regions(const struct model *model, struct uneven_region *worst)
 {
-    g_autofree double *waiting = g_new0(double, model->node_count);
-    g_autofree bool *inside = g_new0(bool, model->node_count);
+    double *waiting = g_new0(double, model->node_count);
+    bool *inside = g_new0(bool, model->node_count);
     for (uint32_t i = model->node_count; i-- > 1;) {
         const struct model_node *node = &model->nodes[i];
         if (model->timers[node->timer].flags & TIMER_IDLE)
@@ -35,6 +35,8 @@ static double compare_regions(const struct model *model, struct uneven_region *w
         if (!worst->node || region.slowest - region.mean > worst->slowest - worst->mean)
             *worst = region;
     }
+    g_free(waiting);
+    g_free(inside);
     return total;
 }
 
@@ -85,17 +87,24 @@ static void find_imbalance(struct inquiry *inquiry)
 /* The timer with the most time of its own on paths that a single thread runs. */
 static const char *blame_serial_timer(const struct model *model, double serial)
 {
-    g_autofree double *time = g_new0(double, model->timer_count);
-    g_autofree bool *inside = g_new0(bool, model->node_count);
+    double *time = g_new0(double, model->timer_count);
+    bool *inside = g_new0(bool, model->node_count);
     uint32_t worst = 0;
     for (uint32_t i = 1; i < model->node_count; i++) {
         const struct model_node *node = &model->nodes[i];
         inside[i] = inside[node->parent] || node->threads > 1;
         if (!inside[i] && !(model->timers[node->timer].flags & (TIMER_MPI | TIMER_IDLE | TIMER_ASYNC)))
             time[node->timer] += node->exclusive;
-        worst = time[node->timer] > time[worst] ? node->timer : worst;
+        else if (node->threads > 1 && !inside[node->parent] &&
+                 !(model->timers[node->timer].flags & TIMER_PARALLEL))
+            time[model->nodes[node->parent].timer] -= node->wall.sum; /* spent in joining those threads */
     }
-    return time[worst] / model->rank_count >= serial / 2 ? model->timers[worst].name : NULL;
+    for (uint32_t i = 1; i < model->timer_count; i++)
+        worst = time[i] > time[worst] ? i : worst;
+    bool explains = time[worst] / model->rank_count >= serial / 2;
+    g_free(time);
+    g_free(inside);
+    return explains ? model->timers[worst].name : NULL;
 }
 
 /* The function with the most samples outside any timer, where OpenMP's idle threads spin too. */

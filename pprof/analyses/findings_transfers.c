@@ -14,9 +14,16 @@ static double weigh_common(const struct spread *time)
     return time->min + time->mean / 2;
 }
 
+/* MPI spins while it waits, so a rank with far less CPU time than that was kept from running. */
 static const char *caveat(const struct inquiry *inquiry)
 {
-    return inquiry->placement->sharing->len ? "; ranks that share cores make this worse" : "";
+    const struct rank_load *load = &inquiry->workload->ranks[inquiry->workload->busiest];
+    double cpu = inquiry->model->ranks[inquiry->workload->busiest].cpu;
+    if (inquiry->placement->sharing->len)
+        return "; ranks that share cores make this worse";
+    return cpu > 0 && cpu < (load->collective + load->point_to_point) / 2
+               ? "; other processes seem to take their CPUs, which makes this worse"
+               : "";
 }
 
 /* Negative if unknown. */

@@ -10,6 +10,7 @@ struct inquiry {
     const struct workload *workload;
     const struct placement *placement;
     double least_saving; /* under this, nothing stands out */
+    double jitter;       /* what the scheduler may cause by itself */
     GArray *findings;
     GStringChunk *strings; /* the parts of sentences */
 };

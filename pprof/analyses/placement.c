@@ -152,7 +152,7 @@ struct placement placement_examine(const struct model *model, const struct workl
     struct placement placement = {.sharing = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                                   .unbound = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                                   .across_numa = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
-    g_autofree bool *sharing = g_new0(bool, model->rank_count);
+    bool *sharing = g_new0(bool, model->rank_count);
     struct examination exam = {model, workload, &placement, sharing};
 
     g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
@@ -179,6 +179,7 @@ struct placement placement_examine(const struct model *model, const struct workl
         if (model->run->rank_count > 1 && list_size(rank->numa_nodes) > 1)
             g_array_append_val(placement.across_numa, rank->rank);
     }
+    g_free(sharing);
     return placement;
 }
 

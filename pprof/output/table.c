@@ -318,13 +318,14 @@ static void print_row(const struct table *table, size_t row, const int *widths)
 
 static void print_text(const struct table *table)
 {
-    g_autofree int *widths = g_new(int, table->column_count);
+    int *widths = g_new(int, table->column_count);
     for (size_t i = 0; i < table->column_count; i++)
         widths[i] = natural_width(table, i);
     if (!table->out->full_names)
         fit_widths(table, widths);
     for (size_t row = 0; row <= table->rows; row++)
         print_row(table, row, widths);
+    g_free(widths);
 }
 
 void table_close(struct table *table)

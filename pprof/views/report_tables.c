@@ -135,7 +135,7 @@ static void print_counters(struct output *out, const struct model *model, const 
 {
     g_autoptr(GArray) ratios = ratios_available(model);
     const struct ratio *ratio = (const struct ratio *)ratios->data;
-    g_autofree struct column *columns = g_new(struct column, 1 + ratios->len + model->counter_count);
+    struct column *columns = g_new(struct column, 1 + ratios->len + model->counter_count);
     size_t count = 0;
     columns[count++] = timer_columns[0];
     for (guint i = 0; i < ratios->len; i++)
@@ -156,6 +156,7 @@ static void print_counters(struct output *out, const struct model *model, const 
             table_number(table, timer->counters[i].exclusive);
     }
     table_close(table);
+    g_free(columns);
 }
 
 void view_timers(struct output *out, const struct model *model, const struct order *order)

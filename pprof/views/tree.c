@@ -332,7 +332,7 @@ static void print_legend(const struct printer *printer)
 void view_tree(struct output *out, const struct call_tree *tree, const struct tree_options *options)
 {
     const struct model *model = tree->model;
-    g_autofree uint8_t *interest = g_new0(uint8_t, tree->branches->len);
+    uint8_t *interest = g_new0(uint8_t, tree->branches->len);
     g_autoptr(GArray) shown = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GString) guides = g_string_new(NULL);
     struct printer printer = {
@@ -354,4 +354,5 @@ void view_tree(struct output *out, const struct call_tree *tree, const struct tr
     if (out->format != OUTPUT_TEXT)
         print_backends(&printer);
     print_legend(&printer);
+    g_free(interest);
 }

@@ -1,0 +1,162 @@
+"""tarry report on real runs, with a fault planted and without."""
+import os
+import re
+import signal
+
+import pytest
+from support import PROGRAMS, ROOT, Workspace
+
+FAULTS = {"imbalance", "serial", "slow_rank", "slow_host", "collective", "small_messages", "messages", "io"}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return Workspace(tmp_path_factory.mktemp("report"))
+
+
+@pytest.fixture(scope="module")
+def faults(built):
+    return built.build("report/faults.c", mpi=True)
+
+
+@pytest.fixture(scope="module")
+def threads(built):
+    return built.build("report/threads.c", "-fopenmp")
+
+
+@pytest.fixture(scope="module")
+def endings(built):
+    return built.build("report/endings.c")
+
+
+def findings(work):
+    return {finding["kind"]: finding for finding in work.json("report")["findings"]}
+
+
+def line_of(program, text):
+    return next(number for number, line in enumerate((PROGRAMS / program).open(), 1) if text in line)
+
+
+def test_healthy_run(work, faults):
+    work.mpirun(3, faults, "healthy")
+    report = work.json("report")
+    assert not FAULTS & {finding["kind"] for finding in report["findings"]}
+    assert (report["run"]["ranks"], report["run"]["ending"]) == (3, "finished")
+    assert all(rank["peak_memory_bytes"] > 1 << 20 for rank in report["ranks"])
+    assert "Nothing stands out" in work.run("tarry", "report").stdout
+
+
+@pytest.mark.parametrize("fault, kind, ranks, names", [("imbalance", "imbalance", "1", ["force"]),
+                                                       ("serial", "serial", "0", ["mesh"]),
+                                                       ("slow-rank", "slow_rank", "2", ["force", "move"]),
+                                                       ("turns", "collective", None, ["MPI_Allreduce()"])])
+def test_planted_fault(work, faults, fault, kind, ranks, names):
+    work.mpirun(2 if fault == "turns" else 3, faults, fault)
+    finding = work.json("report")["findings"][0]
+    assert (finding["kind"], finding["ranks"]) == (kind, ranks) and finding["name"] in names
+    assert f"MPI_Allreduce at faults.c:{line_of('report/faults.c', 'the wait')}" in finding["text"]
+
+
+def test_small_messages(work, faults):
+    work.mpirun(2, faults, "small-messages")
+    assert "400,000 messages of 8 B" in findings(work)["small_messages"]["text"]
+
+
+def test_large_messages(work, faults):
+    work.mpirun(2, faults, "large-messages")
+    found = findings(work)
+    assert "32 messages of 8.00 MiB" in found["messages"]["text"] and "small_messages" not in found
+
+
+def test_io(work, faults):
+    os.mkfifo(work.path / "checkpoint")
+    reader = work.start("sh", "-c", "exec < checkpoint; sleep 0.5; exec cat > /dev/null")
+    try:
+        work.mpirun(2, "tarry", "run", "--io", faults, "io")
+    finally:
+        reader.kill()
+        reader.wait()
+    report = work.json("report")
+    finding, file = report["findings"][0], report["files"][0]
+    assert (finding["kind"], finding["ranks"]) == ("io", "0") and "checkpoint" in finding["text"]
+    assert (os.path.basename(file["path"]), file["writes"], file["bytes_written"]) == ("checkpoint", 1, 1 << 20)
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
+def test_placement(work, faults):
+    cpus = sorted(os.sched_getaffinity(0))
+    work.mpirun(2, "taskset", "-c", cpus[0], faults, "spin")
+    assert findings(work)["shared_cores"]["ranks"] == "0-1"
+
+    work.mpirun(1, "taskset", "-c", cpus[0], faults, "spin", ":", "-np", 1, "taskset", "-c", cpus[-1], faults, "spin")
+    first, second = (rank["cores"] for rank in work.json("report")["ranks"])
+    assert ("shared_cores" in findings(work)) == (first == second) and "unbound" not in findings(work)
+
+    if first != second and len(cpus) == os.cpu_count():
+        work.mpirun(2, faults, "spin")
+        assert findings(work)["unbound"]["ranks"] == "0-1"
+
+
+def test_sampled_function_is_blamed(work):
+    work.mpirun(2, "tarry", "run", work.build("report/hot.c", "-DWITH_MPI", mpi=True, linked=False))
+    report = work.json("report")
+    finding = findings(work)["imbalance"]
+    assert (finding["ranks"], finding["name"]) == ("1", "pair_force")
+    assert (report["functions"][0]["name"], report["functions"][0]["max_rank"]) == ("pair_force", 1)
+
+
+@pytest.mark.parametrize("kind", ["openmp", "posix"])
+@pytest.mark.parametrize("fault, expected, efficiency", [("healthy", set(), 1), ("serial", {"serial_threads"}, 5 / 8),
+                                                         ("imbalance", {"thread_imbalance"}, 7 / 16)])
+def test_threads(work, threads, kind, fault, expected, efficiency):
+    work.run(threads, kind, fault, env={"OMP_WAIT_POLICY": "passive"})
+    report = work.json("report")
+    assert {finding["kind"] for finding in report["findings"]} - {"shared_cores"} == expected
+    assert report["efficiency"]["hybrid"] and report["efficiency"]["parallel"] == pytest.approx(efficiency, abs=0.15)
+    if fault == "serial":
+        assert report["findings"][0]["name"] == "mesh"
+
+
+@pytest.mark.parametrize("how, status, kind, text", [
+    ("segv", -signal.SIGSEGV, "signal", "rank 0 crashed with SIGSEGV in solve > step"),
+    ("term", -signal.SIGTERM, "signal", "rank 0 ended by SIGTERM in solve > step"),
+    ("kill", -signal.SIGKILL, "killed", "rank 0 killed without notice"),
+    ("quit", 4, "exited", "rank 0 called _exit with status 4 in solve > step"),
+    ("fail", 3, "exited", "rank 0 exited with status 3")])
+def test_endings(work, endings, how, status, kind, text):
+    work.run(endings, how, status=status)
+    (ending,) = work.json("report")["endings"]
+    assert ending["kind"] == kind
+    assert [frame["name"] for frame in ending["stack"]] == ([] if how == "fail" else ["solve", "step"])
+    assert text in work.run("tarry", "report").stdout and text in work.run("tarry", "report", "--brief").stdout
+
+
+def test_the_rank_that_ended_the_job_comes_first(work):
+    work.mpirun(2, work.build("report/endings.c", "-DWITH_MPI", mpi=True), status=5)
+    first, second = work.json("report")["endings"]
+    assert first["text"].startswith("rank 1 called MPI_Abort with code 5 in solve > step")
+    assert second["ranks"] == [0] and "rank 0 waiting to receive from rank 1, tag 7" in second["text"]
+
+
+def test_warnings_are_kept(work, endings):
+    work.run(endings, "misuse")
+    trust = work.json("report")["trust"]
+    assert "never started" in trust["warnings"][0] and 0 < trust["overhead_seconds"] < 0.001
+    assert "never started" in work.run("tarry", "report").stdout
+
+
+def test_the_solver_example(work):
+    cg = work.build(ROOT / "examples/cg.c", "-O2", "-lm", mpi=True)
+    for options in ([], ["--imbalance"]):
+        printed = work.mpirun(3, cg, "--size", 24, *options).stdout
+        iterations, error = re.fullmatch(r"cg: 24\^3 points, (\d+) iterations, error (\S+)\n", printed).groups()
+        assert float(error) < 1e-8
+    calls = {timer["name"]: timer["calls"] for timer in work.json("report")["timers"]}
+    assert calls["apply_stencil"] == calls["MPI_Waitall()"] == 3 * (int(iterations) + 1)
+
+
+@pytest.mark.parametrize("source, printed, timer", [("primes.c", "348513 primes", "cross_out_multiples"),
+                                                    ("sort.cpp", "medians: 250000, 50000", "median double")])
+def test_small_examples(work, source, printed, timer):
+    assert printed in work.run(work.build(ROOT / "examples" / source)).stdout
+    assert timer in work.run("tarry", "tree").stdout
