@@ -1,12 +1,13 @@
 """Stored, bad and foreign trace files."""
 import os
 import random
+import re
 import shutil
 import struct
 
 import pytest
 
-from made_traces import seal, world, write
+from made_traces import Thread, seal, world, write
 from support import TESTS
 from trace_support import arrows, calls, otf2_events, perfetto
 
@@ -90,3 +91,16 @@ def test_garbage_under_a_right_checksum_does_no_harm(work, second):
         for command in COMMANDS:
             work.run("tarry", *command, timeout=20)
         assert len(calls(work, "--rank", "0", "--name", "MPI_Recv")[0]) == 3
+
+
+def test_more_chunks_than_the_reader_lists(work):
+    (rank,) = world(1)
+    for thread in rank, Thread(rank):
+        for _ in range(300):
+            thread.work("f", 1).begin_chunk()
+    write(work.path, [rank])
+    path = work.path / "tarry-data/made-0.trace"
+    header, *chunks = re.split(b"(?s)(?=.{8}CHNK)", path.read_bytes())
+    path.write_bytes(header + b"".join(first + second for first, second in zip(chunks[:301], chunks[301:])))
+    rows, said = calls(work, "--name", "f")
+    assert [row["thread"] for row in rows] == ["0"] * 300 + ["1"] * 300 and said == ""

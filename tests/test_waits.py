@@ -186,6 +186,25 @@ def test_a_span_older_than_the_exact_history(work):
     assert total(analyse(work, ranks)["causes"], "rank name") == {(0, "f"): 10}
 
 
+def test_rows_are_bounded_when_every_rank_waits_for_every_other(work):
+    ranks = world(200)
+    for step in range(200):
+        for rank in ranks:
+            rank.work("f", 2 if rank.number == step else 1).collective("MPI_Barrier", until=2 * step + 2)
+    result = analyse(work, ranks)
+    assert len(result["waits"]) < 34000 and result["waiting_seconds"] == approx(200 * 199 / 1000)
+    assert total(result["causes"], "rank name") == {(rank, "f"): 199 for rank in range(200)}
+
+
+def test_a_temporary_folder_that_cannot_be_written(work):
+    a, b = ranks = world(2)
+    for _ in range(5000):
+        a.work("f", 1).send(1)
+        b.receive(0, until=a.now)
+    write(work.path, ranks)
+    assert "set TMPDIR" in work.run("tarry", "waits", env={"TMPDIR": "absent"}, status=2).stderr
+
+
 def test_a_ring_is_read_from_where_all_ranks_have_it(work):
     a, b = ranks = world(2)
     for step in range(10):
