@@ -173,19 +173,24 @@ static unsigned split_at_pauses(struct slice ranks, unsigned runs_before)
 static void mark_close_runs(struct slice ranks, unsigned runs_before, unsigned runs)
 {
     g_autofree struct {
-        struct head *first, *last;
+        int64_t first, last;
+        bool met, close;
     } *ends = g_malloc0_n(runs, sizeof *ends);
     FOR_EACH_HEAD(head, ranks)
     {
         unsigned run = head->run - runs_before - 1;
-        ends[run].first = ends[run].first ? ends[run].first : head;
-        ends[run].last = head;
+        ends[run].first = ends[run].met ? ends[run].first : joined(head);
+        ends[run].last = joined(head);
+        ends[run].met = true;
     }
     for (unsigned run = 1; run < runs; run++) {
-        int64_t pause = joined(ends[run].first) - joined(ends[run - 1].last);
-        if (pause < joined(ends[run].last) - joined(ends[run].first) ||
-            pause < joined(ends[run - 1].last) - joined(ends[run - 1].first))
-            ends[run].first->ambiguous = ends[run - 1].first->ambiguous = true;
+        int64_t pause = ends[run].first - ends[run - 1].last;
+        if (pause < ends[run].last - ends[run].first || pause < ends[run - 1].last - ends[run - 1].first)
+            ends[run].close = ends[run - 1].close = true;
+    }
+    FOR_EACH_HEAD(head, ranks)
+    {
+        head->ambiguous = ends[head->run - runs_before - 1].close;
     }
 }
 

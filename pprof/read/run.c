@@ -300,8 +300,9 @@ static bool open_archive(const char *path, unsigned number, GPtrArray *runs, GEr
 
 static bool open_runs(const char *path, const char *prefix, unsigned number, GPtrArray *runs, GError **error)
 {
+    const char *usual = getenv("PROFILEDIR");
     if (!path)
-        path = getenv("PROFILEDIR") && *getenv("PROFILEDIR") ? getenv("PROFILEDIR") : ".";
+        path = usual && *usual ? usual : ".";
     struct stat status;
     bool is_archive = false;
     enum run_format format = RUN_NATIVE;
