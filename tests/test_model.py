@@ -111,3 +111,16 @@ def test_export_takes_filters_and_tells_of_leftovers(work):
     (work.path / "file").touch()
     assert "cannot write" in work.run("tarry", "export", "--format", "tau", "-o", "file/out", TAU / "mpi",
                                       status=2).stderr
+
+
+def test_taus_samples_are_functions_and_no_timers(work):
+    rows = [("solve", 1, 0, 9000, 9000), ("MPI_Recv()", 1, 0, 5000, 5000, "MPI")]
+    for timer, code, time in (("solve", "force [{f.c} {1}]", 4000), ("solve", "force [{f.c} {2}]", 3000),
+                              ("MPI_Recv()", "poll", 5000)):
+        rows += [(f"[SAMPLE] {code}", time // 1000, 0, time, time, "TAU_SAMPLE"),
+                 (f"{timer} => [CONTEXT] {timer} => [SAMPLE] {code}", time // 1000, 0, time, time,
+                  "TAU_SAMPLE|TAU_CALLPATH")]
+    (work.path / "profile.0.0.0").write_text(profile_text(rows))
+    report = work.json("report")
+    assert set(timers(report)) == {".TAU application", "solve", "MPI_Recv()"}
+    assert [(function["name"], function["samples"]) for function in report["functions"]] == [("force", 7)]

@@ -4,6 +4,7 @@
 
 #include "format/sampling.h"
 #include "pprof/model/sums.h"
+#include "pprof/read/sheet.h"
 
 /* A node of the thread at hand. */
 struct own_node {
@@ -28,6 +29,7 @@ struct gatherer {
     struct timer_sum **own_timers;  /* by its numbers; NULL until needed */
     struct profile_module *modules; /* with interned text */
     const char *counter_names[IMAGE_MAX_COUNTERS + 1];
+    uint32_t time_metric;
     struct caller_chains chains;
     GArray *own_nodes, *own_timer_memory, *module_memory;
 };
@@ -40,6 +42,8 @@ void gather_end_tree(struct gatherer *gatherer);
 /* gather_tallies.c: after gather_tree. */
 void gather_tallies(struct gatherer *gatherer, const struct profile_thread *thread,
                     struct model_thread *record);
+/* The samples of TAU's files, which have names and no addresses. */
+void gather_sample_rows(struct gatherer *gatherer, const struct sheet *sheet, struct model_thread *record);
 void gather_end_tallies(struct gatherer *gatherer);
 
 /* gather_rank.c */

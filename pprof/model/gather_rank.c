@@ -85,9 +85,12 @@ static void add_warnings(struct gatherer *gatherer, const struct process *proces
 static void note_metrics(struct gatherer *gatherer, const struct process *process)
 {
     const struct profile *profile = process->profile;
+    gatherer->time_metric = 0;
     for (uint32_t i = 0; i < profile->metric_count; i++) {
         int counter = profile->metrics[i].counter;
-        if (counter >= 0)
+        if (counter < 0)
+            gatherer->time_metric = i;
+        else
             gatherer->counter_names[counter] =
                 keep(profile->metrics[i].name, gatherer->counter_names[counter]);
     }
@@ -110,9 +113,9 @@ static void place_thread(struct model_thread *record, const struct gatherer *gat
     record->cores = keep(cores, gatherer->rank.cores);
 }
 
-static void add_thread(struct gatherer *gatherer, const struct process *process,
-                       const struct profile_thread *thread)
+static void add_thread(struct gatherer *gatherer, const struct process *process, uint32_t index)
 {
+    const struct profile_thread *thread = process->threads[index];
     struct model_thread record = {
         .context = process->context,
         .number = thread->number,
@@ -125,6 +128,10 @@ static void add_thread(struct gatherer *gatherer, const struct process *process,
     place_thread(&record, gatherer, thread);
     gather_tree(gatherer, thread, &record);
     gather_tallies(gatherer, thread, &record);
+    if (process->sheets)
+        gather_sample_rows(gatherer,
+                           &process->sheets[(size_t)index * process->metric_count + gatherer->time_metric],
+                           &record);
     struct model_frame *stack = g_new0(struct model_frame, thread->stack_depth);
     for (uint32_t i = 0; i < thread->stack_depth; i++) {
         const struct profile_node *node = &thread->nodes[thread->stack[i].node];
@@ -147,13 +154,14 @@ void gather_process(void *state, const struct process *process)
     struct profile *profile = gatherer->profile = process->profile;
     gatherer->own_timers = zeroed(gatherer->own_timer_memory, profile->timer_count);
     gatherer->modules = zeroed(gatherer->module_memory, profile->module_count);
+    gatherer->chains = caller_chains_read(profile);
     gatherer->rank.rank = process->rank;
     gatherer->rank.processes++;
     consider_as_main(gatherer, process);
     note_metrics(gatherer, process);
     add_warnings(gatherer, process);
     for (uint32_t i = 0; i < process->thread_count; i++)
-        add_thread(gatherer, process, process->threads[i]);
+        add_thread(gatherer, process, i);
 }
 
 void gather_end_rank(void *state)

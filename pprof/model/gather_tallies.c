@@ -36,16 +36,32 @@ static void add_call_site(struct gatherer *gatherer, const struct tally_key *of,
     add_to_spread(gatherer, &site->time, tally->time);
 }
 
+static void add_to_function(struct gatherer *gatherer, struct function_key key, uint64_t samples, double time)
+{
+    struct function_sum *function = SUM_OF(gatherer->sums, TABLE_FUNCTIONS, key);
+    function->samples += samples;
+    add_to_spread(gatherer, &function->time, time);
+}
+
 static void add_sample(struct gatherer *gatherer, struct place_sum *place, bool waiting,
                        const struct profile_tally *tally)
 {
     const struct place_key *where = catalog_key(place);
     if (!place->function)
         place->function = intern(place_symbol(where).function);
-    struct function_key key = {place->function, where->module, waiting};
-    struct function_sum *function = SUM_OF(gatherer->sums, TABLE_FUNCTIONS, key);
-    function->samples += tally->count;
-    add_to_spread(gatherer, &function->time, (double)tally->amount / 1000);
+    add_to_function(gatherer, (struct function_key){place->function, where->module, waiting}, tally->count,
+                    (double)tally->amount / 1000);
+}
+
+static struct chain_sum *chain_of(struct gatherer *gatherer, struct image_key sample)
+{
+    const struct image_callers *callers = caller_chains_find(&gatherer->chains, sample);
+    struct chain_sum *chain = NULL;
+    for (uint32_t i = callers ? callers->count : 0; i-- > 0;) {
+        struct chain_key key = {chain, place_at(gatherer, callers->addresses[i], PLACE_CALLER)};
+        chain = SUM_OF(gatherer->sums, TABLE_CHAINS, key);
+    }
+    return chain;
 }
 
 static void add_tally(struct gatherer *gatherer, const struct profile_thread *thread,
@@ -67,6 +83,7 @@ static void add_tally(struct gatherer *gatherer, const struct profile_thread *th
             return;
     } else if (key.kind == TALLY_SAMPLE) {
         key.place = place_at(gatherer, tally->key.subject, PLACE_SAMPLE);
+        key.callers = chain_of(gatherer, tally->key);
         key.detail = 0;
         add_sample(gatherer, key.place, gatherer->profile->timers[timer].flags & (TIMER_MPI | TIMER_IDLE),
                    tally);
@@ -121,6 +138,36 @@ void gather_tallies(struct gatherer *gatherer, const struct profile_thread *thre
         add_open_call(gatherer, thread, record);
     for (uint32_t i = 0; i < thread->stat_count; i++)
         add_stat(gatherer, &thread->stats[i]);
+}
+
+/* What follows "[SAMPLE] " in a row that is of samples, at the end of a path or alone; else NULL. */
+static const char *sampled_code(const struct sheet_row *row, bool on_path)
+{
+    static const char mark[] = "[SAMPLE] ";
+    const char *found = tau_row_is_sampled(row->group) ? strstr(row->name.text, mark) : NULL;
+    return found && (found > row->name.text) == on_path ? found + strlen(mark) : NULL;
+}
+
+void gather_sample_rows(struct gatherer *gatherer, const struct sheet *sheet, struct model_thread *record)
+{
+    /* Each sample has both sorts of row, but only a path tells of the timer. */
+    bool on_paths = false, any = false;
+    for (const struct sheet_row *row = sheet->rows; row < sheet->rows + sheet->row_count; row++) {
+        if (tau_row_is_sampled(row->group)) {
+            on_paths |= sampled_code(row, true) != NULL;
+            any = true;
+        }
+    }
+    for (const struct sheet_row *row = sheet->rows; any && row < sheet->rows + sheet->row_count; row++) {
+        const char *code = sampled_code(row, on_paths);
+        if (!code)
+            continue;
+        const char *location = strstr(code, " [{");
+        g_autofree char *name = g_strndup(code, location ? (size_t)(location - code) : strlen(code));
+        struct function_key key = {intern(name), intern(""), strstr(row->name.text, "[CONTEXT] MPI") != NULL};
+        add_to_function(gatherer, key, (uint64_t)row->calls, row->exclusive);
+        record->sampled += row->exclusive;
+    }
 }
 
 void gather_end_tallies(struct gatherer *gatherer)

@@ -10,7 +10,7 @@
 struct known {
     struct known *last_on_path; /* NULL for a flat row */
     uint32_t flags;
-    bool examined;
+    bool examined, sampled;
     uint64_t process; /* the latest in which it had a number */
     uint32_t timer;
     uint64_t thread; /* the latest in which it had a flat row */
@@ -58,7 +58,8 @@ static struct known *examine(struct rebuilder *rebuilder, const struct sheet_row
     if (!known->examined) {
         known->examined = true;
         known->flags = tau_timer_flags(row->name.text, row->group);
-        if (tau_row_is_path(row->name.text, row->group)) {
+        known->sampled = tau_row_is_sampled(row->group);
+        if (!known->sampled && tau_row_is_path(row->name.text, row->group)) {
             const char *last = g_strrstr(row->name.text, PATH_ARROW) + strlen(PATH_ARROW);
             known->last_on_path = know(rebuilder, last, strlen(last));
         }
@@ -141,7 +142,7 @@ static size_t add_flat_rows(struct rebuilder *rebuilder, struct profile_thread *
         const struct sheet_row *row = &sheet->rows[i];
         struct known *known = examine(rebuilder, row);
         paths += known->last_on_path != NULL;
-        if (known->last_on_path || !row->calls)
+        if (known->last_on_path || known->sampled || !row->calls)
             continue;
         add_row(rebuilder, thread, flat_node(rebuilder, thread, known, row->group), i);
         longest = MAX(longest, row->inclusive);
@@ -193,7 +194,7 @@ static uint32_t collect_paths(struct rebuilder *rebuilder, const struct profile_
     }
     for (const struct sheet_row *row = sheet->rows; row < sheet->rows + sheet->row_count; row++) {
         const struct known *known = examine(rebuilder, row);
-        if (!known->last_on_path && row->calls && !called[known->flat] && !(known->flags & TIMER_PARAMETER)) {
+        if (!known->last_on_path && row->calls && !(known->flags & TIMER_PARAMETER) && !called[known->flat]) {
             paths[count++] = (struct path_row){row, known->flat, 0};
             called[known->flat] = true;
         }

@@ -25,10 +25,14 @@ bool tau_row_is_path(const char *name, const char *group)
     return (!*group || strstr(group, "TAU_CALLPATH")) && strstr(name, " => ");
 }
 
+bool tau_row_is_sampled(const char *group)
+{
+    return strstr(group, "TAU_SAMPLE") || strstr(group, "TAU_UNWIND");
+}
+
 static bool shows_again(const char *group)
 {
-    return strstr(group, "TAU_PARAM") || strstr(group, "TAU_SAMPLE") || strstr(group, "TAU_UNWIND") ||
-           strstr(group, "TAU_CALLSITE");
+    return strstr(group, "TAU_PARAM") || strstr(group, "TAU_CALLSITE") || tau_row_is_sampled(group);
 }
 
 bool tau_row_repeats(const char *name, const char *group)

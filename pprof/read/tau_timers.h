@@ -10,6 +10,8 @@
 uint32_t tau_timer_flags(const char *name, const char *group);
 /* Whether the row is a call path, or a timer under its phase. */
 bool tau_row_is_path(const char *name, const char *group);
+/* Whether it is of samples, or of what holds them together, and so of no timer. */
+bool tau_row_is_sampled(const char *group);
 /* Whether the row shows again what another has counted: a path, a parameter, samples. */
 bool tau_row_repeats(const char *name, const char *group);
 
