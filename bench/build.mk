@@ -2,4 +2,4 @@
 
 # make bench BENCH="timers mpi" runs just those modules.
 bench: all
-	TARRY_PREFIX=$(abspath $(BUILD)) $(PYTHON) -B bench/main.py $(BENCH)
+	PAPI_FLAGS='$(PAPI_CFLAGS) $(PAPI_LIBS)' TARRY_PREFIX=$(abspath $(BUILD)) $(PYTHON) -B bench/main.py $(BENCH)

@@ -1,4 +1,5 @@
 """Timers and events through TAU's macros, and what grows with their number."""
+import os
 import re
 import statistics
 
@@ -20,13 +21,13 @@ def steady_costs(bench: Bench) -> None:
 
 
 def counters(bench: Bench) -> None:
-    program = bench.build("counters.c", "-lpapi", "-lsde")
-    available = str(bench.work.run("papi_avail", status=None).stdout) if bench.has("papi_avail") else ""
-    hardware = ["PAPI_TOT_INS"] if re.search(r"PAPI_TOT_INS +\S+ +Yes", available) else []
-    for event in ["sde:::BENCH::COUNT", *hardware]:
-        for metrics in (event, f"TIME,{event}"):
-            costs = bench.costs(program, event, env={"TAU_METRICS": metrics})
-            bench.row(f"timer with {metrics}", costs["timer"].nanoseconds, "ns",
+    """Each of these events that this machine and the PAPI that Tarry was built with have."""
+    program = bench.build("counters.c", *os.environ.get("PAPI_FLAGS", "-lpapi").split(), "-lsde")
+    for event in ("sde:::BENCH::COUNT", "PAPI_TOT_INS", "perf::TASK-CLOCK"):
+        env = {"TAU_METRICS": f"TIME,{event}"}
+        if bench.work.run(program, event, env=env, status=None).returncode == 0:
+            costs = bench.costs(program, event, env=env)
+            bench.row(f"timer with {event}", costs["timer"].nanoseconds, "ns",
                       ("two reads", costs["two reads"].nanoseconds), 1.05)
 
 

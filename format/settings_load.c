@@ -221,13 +221,19 @@ static bool read_file(const struct settings_loader *loader, const char *path, bo
     return true;
 }
 
-void settings_load(const struct settings_loader *loader, const char *executable)
+static void read_first_file(const struct settings_loader *loader, const char *executable)
 {
-    read_environment(loader);
     const char *named = getenv("TAU_CONF"), *slash = executable ? strrchr(executable, '/') : NULL;
     if ((named && *named && read_file(loader, named, true)) || read_file(loader, "tau.conf", false) || !slash)
         return;
     char beside[PATH_MAX];
     snprintf(beside, sizeof beside, "%.*s/tau.conf", (int)(slash - executable), executable);
     read_file(loader, beside, false);
+}
+
+void settings_load(const struct settings_loader *loader, const char *executable)
+{
+    read_environment(loader);
+    read_first_file(loader, executable);
+    loader->settings->trace |= loader->settings->trace_ring > 0 && !getenv("TAU_TRACE");
 }
