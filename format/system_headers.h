@@ -3,8 +3,22 @@
 #ifndef TARRY_FORMAT_SYSTEM_HEADERS_H
 #define TARRY_FORMAT_SYSTEM_HEADERS_H
 
+#include <stdbool.h>
+#include <string.h>
+
 #define SYSTEM_HEADER_FOLDERS                                                                               \
     "/usr/include/,/usr/local/include/,/include/c++/,/lib/gcc/,/lib64/gcc/,/lib/clang/,/openmpi/include/,/" \
     "ompi/mpi/cxx/"
+
+static inline bool is_system_header(const char *file)
+{
+    for (const char *folder = SYSTEM_HEADER_FOLDERS; *folder; folder += *folder == ',') {
+        size_t length = strcspn(folder, ",");
+        if (memmem(file, strlen(file), folder, length))
+            return true;
+        folder += length;
+    }
+    return false;
+}
 
 #endif

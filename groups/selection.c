@@ -247,17 +247,6 @@ bool selection_is_active(void)
     return tarry_skips_system_headers || has_entries();
 }
 
-static bool is_system_header(const char *file)
-{
-    for (const char *folder = SYSTEM_HEADER_FOLDERS; *folder; folder += *folder == ',') {
-        size_t length = strcspn(folder, ",");
-        if (memmem(file, strlen(file), folder, length))
-            return true;
-        folder += length;
-    }
-    return false;
-}
-
 static bool lists_file(enum section section, const char *file)
 {
     const struct entry *entry = lists[section];

@@ -1,5 +1,6 @@
 #include "symbols/source.h"
 
+#include "format/system_headers.h"
 #include "symbols/ranges.h"
 
 #include <dwarf.h>
@@ -168,12 +169,6 @@ static bool is_inlined(struct scope *scope)
     return dwarf_tag(&scope->die) == DW_TAG_inlined_subroutine;
 }
 
-static bool is_system_header(const char *path)
-{
-    return strncmp(path, "/usr/include/", strlen("/usr/include/")) == 0 || strstr(path, "/include/c++/") ||
-           strstr(path, "/lib/gcc/") || strstr(path, "/lib/clang/");
-}
-
 static bool is_fortran(struct unit *unit)
 {
     int language = dwarf_srclang(&unit->tree);
@@ -181,8 +176,40 @@ static bool is_fortran(struct unit *unit)
            language == DW_LANG_Fortran03 || language == DW_LANG_Fortran08;
 }
 
+/* clang's name for the body of an OpenMP region or task, which says nothing. */
+static bool is_outlined(const char *name)
+{
+    return name && strncmp(name, ".omp", strlen(".omp")) == 0;
+}
+
+static const char *symbol_of(Dwarf_Die *die)
+{
+    const char *symbol = text_of(die, DW_AT_linkage_name);
+    return symbol ? symbol : text_of(die, DW_AT_name);
+}
+
+/* The function in whose text an outlined body stands: the last of its file to begin before it. */
+static struct scope *host_of(struct unit *unit, struct scope *body)
+{
+    Dwarf_Word file = number_of(&body->die, DW_AT_decl_file), line = number_of(&body->die, DW_AT_decl_line);
+    Dwarf_Word host_line = 0;
+    struct scope *host = body;
+    for (size_t i = 0; i < unit->scopes.count; i++) {
+        struct scope *scope = ranges_item(&unit->scopes, i);
+        Dwarf_Word first_line = number_of(&scope->die, DW_AT_decl_line);
+        const char *name = first_line > host_line && first_line <= line ? symbol_of(&scope->die) : NULL;
+        if (name && !is_outlined(name) && number_of(&scope->die, DW_AT_decl_file) == file) {
+            host = scope;
+            host_line = first_line;
+        }
+    }
+    return host;
+}
+
 static const char *name_of(struct source *source, struct unit *unit, struct scope *scope)
 {
+    if (is_outlined(symbol_of(&scope->die)))
+        scope = host_of(unit, scope);
     const char *name = text_of(&scope->die, DW_AT_name);
     const char *symbol = text_of(&scope->die, DW_AT_linkage_name);
     /* Outside modules, Fortran's symbols are "solve_" and, for the program, "MAIN__". */
@@ -195,7 +222,9 @@ static const char *name_of(struct source *source, struct unit *unit, struct scop
 static void describe_scope(struct source *source, struct unit *unit, struct scope *scope,
                            struct symbol *symbol)
 {
-    if (symbol->function && !is_inlined(scope) && !(is_fortran(unit) && !strstr(symbol->function, "::")))
+    bool is_vague = !symbol->function || is_outlined(symbol->function) ||
+                    (is_fortran(unit) && !strstr(symbol->function, "::"));
+    if (!is_vague && !is_inlined(scope))
         return;
     if (!scope->name)
         scope->name = name_of(source, unit, scope);

@@ -1,0 +1,76 @@
+"""OpenMP with GCC's libgomp, with LLVM's libomp, and with GCC's code on libomp."""
+import re
+import sys
+
+import pytest
+
+from records import call_paths
+from support import PROGRAMS
+
+PASSIVE = {"OMP_WAIT_POLICY": "passive", "KMP_BLOCKTIME": "0"}
+SUMS = "1225 21\n5140\n"
+
+
+def calls(work):
+    """Calls by path, with "R" for each region."""
+    found = {}
+    for path, row in call_paths(work).items():
+        path = re.sub("OpenMP parallel in [^/]*", "R", path)
+        found[path] = found.get(path, 0) + (row["calls"] or 0)
+    return found
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_work_appears_under_the_timer_that_started_it(work, compiler):
+    program = work.build("openmp/constructs.c", "-fopenmp", compiler=compiler)
+    assert work.run(program, env=PASSIVE).stdout == SUMS
+    found = calls(work)
+    assert {path: count for path, count in found.items() if path.endswith(("R", "add", "task"))} == {
+        "plain/R": 15, "plain/R/add": 45, "loops/R": 15, "loops/R/add": 42,
+        "tasks/R": 6, "tasks/R/OpenMP task": 38, "tasks/R/OpenMP task/add": 30,
+        "nested/R": 2, "nested/R/R": 4, "nested/R/R/add": 4}
+    assert found["plain/R/OpenMP barrier"] == 15 + 5
+    assert (found["plain/R/OpenMP wait for critical"], found["loops/R/OpenMP wait for ordered"]) == (30, 10)
+    lines = (PROGRAMS / "openmp/constructs.c").read_text().splitlines()
+    inner = len(lines) - lines[::-1].index("#pragma omp parallel num_threads(2)")
+    assert f"OpenMP parallel in nested (constructs.c:{inner})" in work.profile().rows
+
+
+@pytest.mark.parametrize("compiler, preload", [("gcc", ""), ("clang", ""), ("gcc", "libomp.so.5")])
+def test_unmodified_program_shows_its_imbalance(work, compiler, preload):
+    program = work.build("openmp/uneven.c", "-fopenmp", compiler=compiler, linked=False)
+    result = work.run("tarry", "run", "--no-sample", program, env={**PASSIVE, "LD_PRELOAD": preload})
+    assert result.stderr == ""
+    assert calls(work) == {"R": 2, "R/OpenMP barrier": 3}
+    leader, worker = work.profile().rows, work.profile("profile.0.0.1").rows
+    region = next(name for name in leader if name.startswith("OpenMP parallel"))
+    assert re.fullmatch(r"OpenMP parallel in (uneven|main) \(uneven.c:\d+\)", region)
+    assert worker[region].excl >= 300000 and leader[region].incl >= worker[region].incl
+    assert leader[".TAU application"].incl >= leader[region].incl + 100000
+    efficiency = work.json("report")["efficiency"]
+    assert efficiency["hybrid"] and efficiency["threads"]["parallel"] < 1
+
+
+def test_tasks_with_constructors(work):
+    assert work.run("tarry", "run", work.build("openmp/copies.cpp", "-fopenmp", linked=False),
+                    env=PASSIVE).stdout == "2403\n"
+    assert calls(work)["R/OpenMP task"] == 5
+
+
+def test_linker_has_dropped_libgomp(work):
+    work.run(work.build("openmp/only_regions.c", "-fopenmp", "-Wl,--as-needed"), env=PASSIVE)
+    assert calls(work)["R"] == 2
+
+
+def test_runtime_that_python_loads_for_one_module(work):
+    library = work.build("openmp/only_regions.c", "-fopenmp", "-shared", "-fPIC", linked=False)
+    work.run("tarry", "run", "--no-sample", sys.executable, "-c",
+             f"import ctypes; assert ctypes.CDLL('{library}').main() == 0", env=PASSIVE)
+    assert calls(work)["R"] == 2
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_switched_off(work, compiler):
+    program = work.build("openmp/only_regions.c", "-fopenmp", compiler=compiler, linked=False)
+    work.run("tarry", "run", "--no-openmp", "--no-sample", program, env=PASSIVE)
+    assert calls(work) == {}
