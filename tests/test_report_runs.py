@@ -57,6 +57,15 @@ def test_planted_fault(work, faults, fault, kind, ranks, names):
     assert f"MPI_Allreduce at faults.c:{line_of('report/faults.c', 'the wait')}" in finding["text"]
 
 
+def test_slow_host(work, faults):
+    if work.run("unshare", "--uts", "hostname", "other", status=None).returncode:
+        pytest.skip("naming a second host needs privilege")
+    elsewhere = "unshare", "--uts", "sh", "-c", 'hostname other && exec "$0" slow', faults
+    work.mpirun(1, faults, "fast", ":", "-np", 2, *elsewhere)
+    finding = findings(work)["slow_host"]
+    assert (finding["host"], finding["ranks"]) == ("other", "1-2")
+
+
 def test_small_messages(work, faults):
     work.mpirun(2, faults, "small-messages")
     assert "400,000 messages of 8 B" in findings(work)["small_messages"]["text"]
@@ -95,6 +104,13 @@ def test_placement(work, faults):
     if first != second and len(cpus) == os.cpu_count():
         work.mpirun(2, faults, "spin")
         assert findings(work)["unbound"]["ranks"] == "0-1"
+
+
+@pytest.mark.skipif(not {0, 1} <= os.sched_getaffinity(0), reason="needs CPUs 0 and 1")
+def test_a_rank_across_numa_nodes(work, faults):
+    machine = "env", "HWLOC_SYNTHETIC=numa:2 core:1 pu:1", "taskset", "-c"
+    work.mpirun(1, *machine, "0", faults, "none", ":", "-np", 1, *machine, "0,1", faults, "none")
+    assert findings(work)["numa"]["ranks"] == "1"
 
 
 def test_sampled_function_is_blamed(work):

@@ -95,7 +95,7 @@ def test_tags_and_tallies(work):
     assert tree["frame", "quiet"]["skipped"] == 3
     shares = {row["name"]: row["share"] for row in work.json("tree")["backends"]}
     assert shares["frame"] == approx(tree["frame", "filter"]["share_of_parent"]) and shares["filter"] == 1
-    text = work.run("tarry", "tree", "--threshold", 99).stdout
+    text = " ".join(work.run("tarry", "tree", "--threshold", 99, env={"COLUMNS": "72"}).stdout.split())
     assert all(note in text for note in ("2 failed, 1 thrown", "3 skipped", "marker", "block, GPU "))
 
 

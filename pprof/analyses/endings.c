@@ -37,7 +37,7 @@ struct ending ending_of(const struct model_rank *rank, enum run_format format)
             return ending("finished", NORMAL, "finished normally");
         return ending("exited", FAILED, "%s with status %d%s",
                       rank->ending == IMAGE_QUIT ? "called _exit" : "exited", rank->status,
-                      unfinalized ? ", without MPI_Finalize" : "");
+                      unfinalized ? " (no MPI_Finalize)" : "");
     case IMAGE_SIGNALLED:
         return by_signal(rank->status);
     case IMAGE_ABORTED:

@@ -237,6 +237,8 @@ static const char *describe_excess(struct inquiry *inquiry, const struct split *
     if (sampled && untimed && excess(split, next.time) >= excess(split, function.time) / 2)
         where = inquiry_format(inquiry, "%s (ahead of %s)", where, inquiry_name(inquiry, next.name));
     finding->name = culprit.name;
+    if (untimed && !inquiry->model->function_count)
+        finding->advice = "`tarry run --sample` names the functions that are at work there.";
 
     struct phrase ranks = ranks_phrase(finding->ranks);
     const char *wait = blame_wait(inquiry, finding);

@@ -40,7 +40,8 @@ static void note_unfinished(struct trust *trust, const struct model *model)
 {
     for (uint32_t i = 0; i < model->rank_count; i++) {
         uint32_t ending = model->ranks[i].ending;
-        if (ending == IMAGE_RUNNING || ending == IMAGE_SIGNALLED || ending == IMAGE_ABORTED) {
+        if (ending == IMAGE_RUNNING || ending == IMAGE_SIGNALLED || ending == IMAGE_ABORTED ||
+            (ending == IMAGE_QUIT && model->ranks[i].threads[0].stack_depth > 1)) {
             note(trust, "unfinished", false,
                  "The run did not reach its end: open timers count up to each rank's last sign of life.");
             return;
@@ -121,10 +122,10 @@ static uint32_t note_marked(struct trust *trust, const struct model *model, enum
 static void note_tallies(struct trust *trust, const struct model *model)
 {
     uint64_t skipped = 0, samples = 0;
-    for (uint32_t i = 0; i < model->tally_count; i++) {
+    for (uint32_t i = 0; i < model->tally_count; i++)
         skipped += model->tallies[i].kind == TALLY_SKIPPED ? model->tallies[i].count : 0;
-        samples += model->tallies[i].kind == TALLY_SAMPLE ? model->tallies[i].count : 0;
-    }
+    for (uint32_t i = 0; i < model->function_count; i++)
+        samples += model->functions[i].waiting ? 0 : model->functions[i].samples;
     if (skipped)
         note(trust, "skipped", false, "Limits on regions skipped %s, whose time counts in the region above.",
              text_counted(skipped, "call").text);

@@ -72,21 +72,6 @@ void output_styled(struct output *out, enum style style, const char *printable)
     out->started = true;
 }
 
-/* The bytes of `text` that go on a line: up to the last blank that fits, or all that fit of one word. A
- * number stays with its unit. */
-static size_t line_length(const char *text, int room)
-{
-    const char *at = text, *blank = NULL;
-    for (; *at; at = g_utf8_next_char(at)) {
-        if (*at == ' ' && at > text && !(blank && g_ascii_isdigit(at[-1])))
-            blank = at;
-        room -= 1 + g_unichar_iswide(g_utf8_get_char(at));
-        if (room < 0 && at > text)
-            return (blank ? blank : at) - text;
-    }
-    return at - text;
-}
-
 G_GNUC_PRINTF(4, 0)
 static void wrap(struct output *out, enum style style, int indent, const char *format, va_list arguments)
 {
@@ -94,7 +79,7 @@ static void wrap(struct output *out, enum style style, int indent, const char *f
     g_autofree char *printable = text_printable(raw);
     const char *rest = printable;
     do {
-        size_t length = line_length(rest, MIN(out->width, WIDEST_PROSE) - indent);
+        size_t length = text_line_length(rest, MIN(out->width, WIDEST_PROSE) - indent);
         g_autofree char *line = g_strndup(rest, length);
         fprintf(out->file, "%*s", rest == printable ? 0 : indent, "");
         output_styled(out, style, line);

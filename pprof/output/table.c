@@ -294,14 +294,32 @@ static char *fitted(const struct cell *cell, enum column_type type, int width)
     return text_cut(whole, width);
 }
 
+static void print_wrapped(const struct table *table, const struct cell *cell, int blanks, int indent,
+                          int width)
+{
+    for (const char *rest = cell->text; *rest; blanks = indent) {
+        size_t length = text_line_length(rest, width);
+        g_autofree char *line = g_strndup(rest, length);
+        fprintf(table->out->file, "%s%*s", rest == cell->text ? "" : "\n", blanks, "");
+        output_styled(table->out, cell->style, line);
+        rest += length + strspn(rest + length, " ");
+    }
+}
+
 static void print_row(const struct table *table, size_t row, const int *widths)
 {
     int blanks = 0; /* owed, so that no line ends in any */
+    int indent = 0;
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
         const struct cell *cell = cell_at(table, row, i);
         if (widths[i] == HIDDEN)
             continue;
+        if (column->flags & COLUMN_WRAPS) {
+            print_wrapped(table, cell, blanks, indent, widths[i]);
+            break;
+        }
+        indent += widths[i] + GAP;
         g_autofree char *text = fitted(cell, column->type, widths[i]);
         int spare = widths[i] - text_width(text);
         bool left = holds_text(column) || column->type == COLUMN_BAR;

@@ -32,6 +32,7 @@ enum column_flag {
     COLUMN_OPTIONAL = 1, /* text drops it, rightmost first, rather than squeeze the names */
     COLUMN_SPARSE = 2,   /* text drops it if all its cells are empty */
     COLUMN_EXTRA = 4,    /* optional, and dropped before the others that are */
+    COLUMN_WRAPS = 8,    /* for the last column of text: more lines instead of a cut */
 };
 
 struct column {

@@ -69,6 +69,19 @@ char *text_cut(const char *text, int width)
     return cut;
 }
 
+size_t text_line_length(const char *text, int room)
+{
+    const char *at = text, *blank = NULL;
+    for (; *at; at = g_utf8_next_char(at)) {
+        if (*at == ' ' && at > text && !(blank && g_ascii_isdigit(at[-1])))
+            blank = at;
+        room -= 1 + g_unichar_iswide(g_utf8_get_char(at));
+        if (room < 0 && at > text)
+            return (blank ? blank : at) - text;
+    }
+    return at - text;
+}
+
 const char *text_file_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -19,6 +19,9 @@ char *text_cut(const char *text, int width);
 char *text_shorten_name(const char *name, int width);
 /* As short as a name can be and still be known, for use in a sentence: "PairLJCut::compute". */
 char *text_brief_name(const char *name);
+/* The bytes of printable text that go on a line: up to the last blank that fits in `room` columns,
+ * or all that fit of one word. A number stays with its unit. */
+size_t text_line_length(const char *text, int room);
 /* The part after the last slash. */
 const char *text_file_name(const char *path);
 

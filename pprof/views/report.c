@@ -155,21 +155,21 @@ void view_report(struct output *out, const struct report *report, const struct r
     print_trust(out, report);
 }
 
-/* The timer outside MPI with the most exclusive time; for time outside any timer, the top sampled function.
- */
+/* The timer outside MPI with the most exclusive time; where that says little, the top sampled function. */
 static void print_hot_spot(struct output *out, const struct model *model)
 {
-    const struct model_timer *timer = model->timers;
+    const struct model_timer *timer = NULL;
     const struct model_function *function = NULL;
     for (uint32_t i = 1; i < model->timer_count; i++)
-        if (model->timers[i].exclusive.sum > timer->exclusive.sum &&
+        if ((!timer || model->timers[i].exclusive.sum > timer->exclusive.sum) &&
             !(model->timers[i].flags & (TIMER_MPI | TIMER_IDLE | TIMER_ASYNC)))
             timer = &model->timers[i];
     for (uint32_t i = 0; i < model->function_count; i++)
         if (!model->functions[i].waiting && (!function || model->functions[i].time.sum > function->time.sum))
             function = &model->functions[i];
-    bool sampled = timer == model->timers;
-    if (sampled && !function)
+    bool untimed = !timer || timer->exclusive.sum < model->timers[0].exclusive.sum;
+    bool sampled = function && (untimed || timer->flags & TIMER_PARALLEL);
+    if (!sampled && (!timer || (untimed && model->thread_count == model->rank_count)))
         return;
     g_autofree char *name = text_brief_name(sampled ? function->name : timer->name);
     output_item(out, STYLE_PLAIN, "  ", "The hottest code is `%s`, with %s%s%s.", name,

@@ -19,7 +19,7 @@ struct printer {
     uint8_t *interest; /* by branch */
     GArray *shown;     /* branch numbers; a row's id is its place here */
     GString *guides;   /* the lines of the levels above */
-    bool threaded;
+    bool threaded, sampled;
     uint32_t marks; /* of all that is shown */
     uint64_t left_out;
 };
@@ -38,7 +38,7 @@ static const struct column columns[] = {
     {"min_seconds", "min", COLUMN_TIME, COLUMN_SPARSE | COLUMN_OPTIONAL},
     {"max_seconds", "max", COLUMN_TIME, COLUMN_SPARSE | COLUMN_OPTIONAL},
     {"max_rank", "rank", COLUMN_INTEGER, COLUMN_SPARSE | COLUMN_OPTIONAL},
-    {NULL, "notes", COLUMN_TEXT, COLUMN_SPARSE},
+    {NULL, "notes", COLUMN_TEXT, COLUMN_SPARSE | COLUMN_WRAPS},
     {"thread_seconds", NULL, COLUMN_TIME, 0},
     {"self_seconds", NULL, COLUMN_TIME, 0},
     {"threads", NULL, COLUMN_INTEGER, 0},
@@ -243,6 +243,7 @@ static void print_branch(struct printer *printer, uint32_t index, double parent_
     size_t guides = printer->guides->len, id = printer->shown->len;
     g_array_append_val(printer->shown, index);
     printer->marks |= branch->kind == BRANCH_FOLDED ? branch->marks : branch->marks & ~MARK_FOLDED;
+    printer->sampled |= is_sample(branch);
     table_count(printer->table, id);
     table_number(printer->table, parent_id);
     table_count(printer->table, depth);
@@ -319,6 +320,8 @@ static void print_legend(const struct printer *printer)
     if (printer->threaded)
         output_line(out, STYLE_DIM,
                     "time is that of the slowest thread; threads and self are summed over threads.");
+    if (printer->sampled)
+        output_line(out, STYLE_DIM, "Sampled functions and lines show CPU time.");
     if (printer->marks & MARK_ESTIMATED)
         output_line(out, STYLE_DIM, ESTIMATE_MARK " marks estimated times; the calls are exact.");
     if (printer->marks & MARK_FOLDED)

@@ -67,6 +67,10 @@ static void step(const char *fault, int number)
     } else if (strcmp(fault, "slow-rank") == 0) {
         work("force", rank == 2 ? 3 * UNIT_MS : UNIT_MS);
         work("move", rank == 2 ? 3 * UNIT_MS : UNIT_MS);
+    } else if (strcmp(fault, "slow") == 0) {
+        work("force", 3 * UNIT_MS);
+    } else if (strcmp(fault, "fast") == 0) {
+        work("force", UNIT_MS / 2);
     } else if (strcmp(fault, "turns") == 0) {
         work("force", rank == number ? 3 * UNIT_MS : 1);
     } else if (strcmp(fault, "small-messages") == 0) {
@@ -78,7 +82,7 @@ static void step(const char *fault, int number)
         if (rank == 0 && number == 0)
             write_slowly();
     } else if (strcmp(fault, "spin") == 0) {
-        spin(UNIT_MS);
+        spin(UNIT_MS / 2);
     }
 }
 
