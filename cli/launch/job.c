@@ -51,7 +51,7 @@ struct job job_plan(char **command, bool samples_by_default)
     struct settings settings = launch_settings(line.program);
     const char *folder = line.profile_folder ? line.profile_folder : settings.profile_dir;
     if (*folder != '/' && strcmp(line.folder, ".") != 0)
-        folder = text_of("%s/%s", line.folder, folder);
+        folder = strcmp(folder, ".") == 0 ? line.folder : text_of("%s/%s", line.folder, folder);
     bool is_measured = (line.has_program || line.has_list) && (settings.profile || settings.trace);
     return (struct job){line.words, is_measured ? folder : NULL};
 }
