@@ -67,8 +67,8 @@ def test_a_bad_line_is_named_and_the_rest_holds(work, instrumented):
     assert timers(work) == {"main", COUNT, "macro"}
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
-@pytest.mark.parametrize("at_once", [True, False])
+@pytest.mark.parametrize("compiler, at_once", [
+    ("g++", True), ("g++", False), ("g++ -pipe", False), ("clang++", True), ("clang++", False)])
 def test_a_selection_is_built_in(work, compiler, at_once):
     selection = work.path / "my selection"
     selection.write_text(section("INCLUDE", "twice"))

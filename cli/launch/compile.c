@@ -42,8 +42,8 @@ struct request {
     const char *selection_file, *shown;
     bool link_only, without_mpi, verbose;
     /* What the compiler's arguments ask for. */
-    bool has_input, has_source, stops_early, only_preprocesses, makes_object, is_static, is_partial, has_lto,
-        has_debug;
+    bool has_input, has_source, reads_stdin, stops_early, only_preprocesses, makes_object, is_static,
+        is_partial, has_lto, has_debug;
     struct words system_folders;
 };
 
@@ -114,6 +114,7 @@ static void study_arguments(struct request *request)
         bool is_file = word[0] != '-' || !word[1];
         request->has_input |= (is_file && !is_header(word)) || starts_with(word, "-l");
         request->has_source |= is_file && !is_linker_input(word);
+        request->reads_stdin |= is_listed(word, "- /dev/stdin");
         request->makes_object |= is_listed(word, "-c");
         request->only_preprocesses |= is_listed(word, "-E -M -MM");
         request->stops_early |= is_listed(word, "-c -S -E -M -MM -fsyntax-only");
@@ -191,6 +192,17 @@ static void add_libraries(struct words *command, const struct request *request)
                                with_mpi ? "-ltarry-mpi," : ""));
 }
 
+/* For a link that is done without the option. An assembler that is given a file no longer reads
+ * the compiler's -pipe unless it is told to; without -pipe it must then find nothing there. */
+static void add_selection_to_object(struct words *command, const struct request *request, bool clang)
+{
+    if (clang)
+        words_add(command, "-fno-integrated-as");
+    words_add(command, text_of("-Wa,%s,-", built_in_source(request->selection_file, false)));
+    if (!request->reads_stdin && !freopen("/dev/null", "r", stdin))
+        fail("cannot open /dev/null");
+}
+
 static struct words build_command(const struct request *request)
 {
     struct words command = {0};
@@ -218,9 +230,7 @@ static struct words build_command(const struct request *request)
         words_add(&command, built_in_source(request->selection_file, clang && hooks));
         words_split(&command, "-x none");
     } else if (selects && request->makes_object && !request->has_lto) {
-        /* The link may be done without the option. */
-        words_split(&command, clang ? "-fno-integrated-as" : "");
-        words_add(&command, text_of("-Wa,%s", built_in_source(request->selection_file, false)));
+        add_selection_to_object(&command, request, clang);
     }
     if (links && request->is_static)
         add_libraries(&command, request);
