@@ -23,8 +23,10 @@ def measure(bench: Bench, title: str, folder: Path, traced: bool = False) -> Non
 def run(bench: Bench) -> None:
     bench.build("many_timers.c")
     bench.build("clone_run.c", f"-I{BENCH.parent}", BENCH.parent / "format/image.c", linked=False)
-    for ranks, timers in (4, 200), (10_000, 200), (4, 100_000):
-        measure(bench, f"{ranks:,} ranks x {timers:,} timers", generate(bench, f"{ranks}-{timers}", ranks, timers))
+    for ranks in 4, 10_000:
+        measure(bench, f"{ranks:,} ranks x 200 timers", generate(bench, str(ranks), ranks, 200))
+    bench.output("./many_timers", 100_000, env={"PROFILEDIR": "timers"})
+    measure(bench, "100,000 timers", bench.folder / "timers")
     if bench.has("mpirun"):
         bench.output("mpirun", "-np", 2, bench.build("traced_mpi.c", mpi=True), "solver", 200_000,
                      env={"TAU_TRACE": "1", "PROFILEDIR": "traced"})

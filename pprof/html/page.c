@@ -1,7 +1,6 @@
 #include "pprof/html/page.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LONG_TEXT = 1000, SHORT_TEXT = 40, TEXT_BUDGET = 1500000 };
@@ -94,19 +93,6 @@ json_object *page_bins(const struct model *model, uint32_t bin_size)
         PAGE_ADD_ROW(bins, page_integer(model->ranks[first].rank),
                      page_integer(model->ranks[MIN(first + bin_size, model->rank_count) - 1].rank));
     return bins;
-}
-
-static int compare_rank(const void *key, const void *item)
-{
-    uint32_t wanted = *(const uint32_t *)key, rank = ((const struct model_rank *)item)->rank;
-    return (wanted > rank) - (wanted < rank);
-}
-
-uint32_t page_rank_index(const struct model *model, uint32_t rank)
-{
-    const struct model_rank *found =
-        bsearch(&rank, model->ranks, model->rank_count, sizeof *found, compare_rank);
-    return found ? (uint32_t)(found - model->ranks) : MODEL_NONE;
 }
 
 json_object *page_array(json_object *const *items, size_t count)

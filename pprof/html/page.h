@@ -62,8 +62,6 @@ static inline uint32_t page_bin_size(const struct model *model, uint32_t most)
 
 /* The first and last rank of each bin. */
 json_object *page_bins(const struct model *model, uint32_t bin_size);
-/* The place of a rank among the model's, or MODEL_NONE. */
-uint32_t page_rank_index(const struct model *model, uint32_t rank);
 
 struct page_member {
     const char *key;

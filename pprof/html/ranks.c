@@ -74,7 +74,7 @@ static void visit(void *shared, const struct process *process)
 {
     const struct heat *heat = shared;
     const struct profile *profile = process->profile;
-    uint32_t index = page_rank_index(heat->model, process->rank);
+    uint32_t index = model_find_rank(heat->model, process->rank);
     if (index == MODEL_NONE)
         return;
     float *times = heat->times[index];
