@@ -28,10 +28,12 @@ struct watch {
 static bool look(struct watch *watch, GError **error)
 {
     struct invocation *call = watch->call;
-    g_clear_pointer(&call->run, run_close);
-    if (!invocation_run(call, error))
+    struct run *run = run_open(call->paths[0], call->run_number, error);
+    if (!run)
         return false;
-    struct live *live = live_read(call->run, &call->filter, error);
+    g_clear_pointer(&call->run, run_close);
+    call->run = run;
+    struct live *live = live_read(run, &call->filter, error);
     if (!live)
         return false;
     const struct live *newest = g_queue_peek_head(&watch->looks);
@@ -103,7 +105,8 @@ static bool show_live(struct watch *watch, GError **error)
     for (int event = SCREEN_TIMEOUT; event != SCREEN_QUIT && event != 'q'; event = screen_wait(next_look)) {
         if (event == SCREEN_TIMEOUT) {
             int64_t start = g_get_monotonic_time();
-            if (!look(watch, error))
+            /* If the folder is being cleared for the next run, the last look stays up. */
+            if (!look(watch, watch->looks.length ? NULL : error) && !watch->looks.length)
                 return false;
             /* However large the job, reading it takes at most a fifth of a core. */
             int64_t now = g_get_monotonic_time();

@@ -12,6 +12,7 @@ bool html_write(FILE *file, const struct model *model, const struct filter *filt
     struct page page = {.model = model,
                         .filter = filter,
                         .report = report_make(model),
+                        .may_have_flows = model->run->format == RUN_NATIVE,
                         .data = json_object_new_object(),
                         .names = json_object_new_array(),
                         .name_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
@@ -22,8 +23,10 @@ bool html_write(FILE *file, const struct model *model, const struct filter *filt
     add(&page, "ranks", page_ranks(&page));
     add(&page, "matrix", page_matrix(&page));
     add(&page, "placement", page_placement(&page));
-    add(&page, "graphs", page_graphs(&page));
-    add(&page, "frames", page_frames(&page));
+    if (page.may_have_flows) {
+        add(&page, "graphs", page_graphs(&page));
+        add(&page, "frames", page_frames(&page));
+    }
     add(&page, "callSites", page_call_sites(&page));
     add(&page, "files", page_files(&page));
     add(&page, "timers", page_timers(&page));

@@ -15,7 +15,9 @@ struct page {
     json_object *names;   /* see page_name */
     GHashTable *name_ids; /* one more than each name's place there */
     size_t text_bytes;
-    GError *error; /* the first */
+    bool
+        may_have_flows; /* graphs or pipelines; page_ranks clears it if it sees none, which saves two walks */
+    GError *error;      /* the first */
 };
 
 /* Each part returns its member, or NULL. */

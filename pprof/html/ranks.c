@@ -2,7 +2,7 @@
 #include "pprof/html/page.h"
 #include "pprof/read/names.h"
 
-#include <string.h>
+#include <stdatomic.h>
 
 enum { MOST_COLUMNS = 512, MOST_TIMERS = 20, MOST_FUNCTIONS = 8, MOST_ROWS = MOST_TIMERS + MOST_FUNCTIONS };
 
@@ -19,6 +19,7 @@ struct heat {
     GHashTable *timers, *functions; /* one more than the row, by name */
     /* For each rank the rows, then all its time. One worker has all of a rank, so this needs no lock. */
     float (*times)[MOST_ROWS + 1];
+    atomic_bool saw_flows;
 };
 
 /* By their time on the rank that has most, so that what one rank alone does is among them. */
@@ -72,11 +73,15 @@ static void add_samples(const struct heat *heat, float *times, const struct prof
 
 static void visit(void *shared, const struct process *process)
 {
-    const struct heat *heat = shared;
+    struct heat *heat = shared;
     const struct profile *profile = process->profile;
     uint32_t index = model_find_rank(heat->model, process->rank);
     if (index == MODEL_NONE)
         return;
+    for (uint32_t i = 0; i < profile->record_count; i++)
+        if (profile->records[i]->kind >= IMAGE_FIRST_FLOW_KIND &&
+            profile->records[i]->kind < IMAGE_FIRST_SAMPLING_KIND)
+            heat->saw_flows = true;
     float *times = heat->times[index];
     g_autofree struct profile_totals *flat = g_new0(struct profile_totals, profile->timer_count);
     for (uint32_t i = 0; i < process->thread_count; i++) {
@@ -150,5 +155,6 @@ json_object *page_ranks(struct page *page)
         return NULL;
     if (!run_walk(page->model->run, page->filter, &(struct visitor){.visit = visit}, &heat, &error))
         return page_fail(page, error);
+    page->may_have_flows = heat.saw_flows;
     return heat_data(page, &heat);
 }

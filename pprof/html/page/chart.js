@@ -92,6 +92,10 @@ class Chart {
             this.pen.fillText(fitted, x, y);
     }
 
+    rankLabelWidth(bins) {
+        return this.textWidth(bins[bins.length - 1][0]) * 1.5 + 14;
+    }
+
     /* Calls place(rank, index) for as many of the bins as have room for a label. */
     labelRanks(bins, count, place) {
         const step = Math.max(1, niceTicks(0, bins.length, count).step);

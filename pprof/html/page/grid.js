@@ -52,7 +52,7 @@ class Grid extends Chart {
         const scale = this.scale(), ramp = theme.ramp(scale.ramp);
         const width = this.bins.length * this.cellWidth, height = this.rowCount * this.cellHeight;
         this.text(this.axisTitle, this.left + width / 2, 9, {align: "center"});
-        this.labelRanks(this.bins, width / 45, (rank, index) =>
+        this.labelRanks(this.bins, width / this.rankLabelWidth(this.bins), (rank, index) =>
             this.text(rank, this.corner(index + 0.5, 0)[0], this.top - 10, {align: "center"}));
         this.paintRowLabels();
         this.paintCells(scale, ramp);

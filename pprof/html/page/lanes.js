@@ -1,6 +1,18 @@
 /* Calls along a time axis that zooms and pans: the trace's timeline, and a pipeline's frames. */
 /* global Chart, element, button, names, clamp, highest, niceTicks, formatSeconds */
-/* exported Lanes */
+/* exported Lanes, sliceOfRowAt */
+
+function sliceOfRowAt(row, time) {
+    let low = 0, high = row.length;
+    while (low < high) {
+        const middle = (low + high) >> 1;
+        if (row[middle].start <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && row[low - 1].end >= time ? row[low - 1] : undefined;
+}
 
 /* Paints a row of slices over `pixels` (premultiplied RGBA). A slice counts by how much of a pixel it
  * covers, so a crowd of short calls shows as its true mix of colours. */
@@ -129,7 +141,7 @@ class Lanes extends Chart {
             this.strips.find(({y: top}) => y >= top && y < top + this.stripHeight);
         const time = this.timeAt(x);
         for (const row of strip ? strip.rows.slice().reverse() : []) {
-            const slice = row.find(({start, end}) => start <= time && time <= end);
+            const slice = sliceOfRowAt(row, time);
             if (slice)
                 return {slice, track: strip.track};
         }

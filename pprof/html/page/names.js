@@ -4,11 +4,11 @@
 
 /* Warm for MPI, violet for I/O, grey for what does no work, cool for the rest. */
 const palettes = {
-    work: ["#6aa9e4", "#6cc7b3", "#a5cf7c", "#a3b3f0", "#86d0e8", "#7fbf8e", "#b9d7f2", "#c9dd9a", "#8fa6c9"],
+    work: ["#6aa9e4", "#6cc7b3", "#a5cf7c", "#a3b3f0", "#86d0e8", "#7fbf8e", "#c9dd9a", "#8fa6c9"],
     mpi: ["#f2906b", "#f6c064", "#ee8f9f", "#e0a878", "#f8d9a0", "#f5b3a0", "#d9b65c"],
     io: ["#c49be0", "#e0aadb", "#ad9be6"],
-    root: ["#b4c4d9"],
-    idle: ["#c3cad4", "#aab3c0"],
+    root: ["#a9c8ea"],
+    idle: ["#cfd2d7", "#b0b5bd"],
 };
 
 const names = {

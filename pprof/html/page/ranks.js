@@ -45,7 +45,7 @@ class StackedBars extends Chart {
             }
         });
         this.text("rank", this.left - 8, this.bottom + 13, {align: "right"});
-        this.labelRanks(this.bins, this.width / 55, (rank, column) =>
+        this.labelRanks(this.bins, this.width / this.rankLabelWidth(this.bins), (rank, column) =>
             this.text(rank, this.left + (column + 0.5) * this.step, this.bottom + 13,
                 {align: this.step > 10 ? "center" : "left"}));
         if (this.hasKeys)
@@ -56,11 +56,14 @@ class StackedBars extends Chart {
 function showBalance({bins, rows, total: {mean: totals}}) {
     const {section} = addSection({id: "balance", title: "Time by rank", link: "Ranks", aside: true,
         caption: "exclusive time, with MPI on top"});
-    const layers = rows.filter(row => !row.sampled).sort((a, b) => b.overall - a.overall).slice(0, 7)
+    const timers = rows.filter(row => !row.sampled).sort((a, b) => b.overall - a.overall)
         .map(row => ({name: names.list[row.name], mean: row.mean}));
-    const rest = totals.map((total, column) => layers.reduce((left, {mean}) => left - mean[column], total));
-    if (highest(rest) > highest(totals) / 1000)
-        layers.push({name: {short: "other", full: "All other timers", colour: "#8b95a3"}, mean: rest});
+    const layers = timers.slice(0, 6), smallMpi = timers.slice(6).filter(({name}) => name.kind === "mpi");
+    const sum = (list, column) => list.reduce((time, {mean}) => time + mean[column], 0);
+    const addRest = (short, kind, colour, mean) =>
+        highest(mean) > highest(totals) / 500 && layers.push({name: {short, full: short, kind, colour}, mean});
+    addRest("other MPI", "mpi", "#c9805f", totals.map((_, column) => sum(smallMpi, column)));
+    addRest("other", "work", "#8b9bb3", totals.map((total, column) => total - sum(layers, column)));
     layers.sort((a, b) => (a.name.kind === "mpi") - (b.name.kind === "mpi"));
     section.append(new StackedBars(bins, layers, totals).canvas, names.legend(layers.map(({name}) => name)));
 }
@@ -73,6 +76,8 @@ class HeatMap extends Grid {
     constructor({bins, rows, total}) {
         super("Heat map of ranks by timers", bins, "rank");
         Object.assign(this, {allRows: rows, rankTime: highest(total.mean), relative: false});
+        /* Of several ranks in a column the highest, so that one slow rank among thousands is seen. */
+        this.figure = rows[0].highest ? "highest" : "mean";
         names.listeners.push(() => this.draw());
     }
 
@@ -91,10 +96,9 @@ class HeatMap extends Grid {
             this.text(rowLabel(row), this.left - 8, this.corner(0, index + 0.5)[1], style));
     }
 
-    /* A column of several ranks shows the highest, so that one slow rank among thousands is seen. */
     value(column, index) {
         const row = this.rows[index];
-        return (row.highest || row.mean)[column] - (this.relative ? row.overall : 0);
+        return row[this.figure][column] - (this.relative ? row.overall : 0);
     }
 
     scale() {
@@ -126,7 +130,12 @@ function showHeatMap(data) {
         map.relative = index === 1;
         map.draw();
     }));
-    section.append(map.canvas, note(
-        data.bins.some(([first, last]) => first < last) && "Each column shows the highest of several ranks.",
+    if (data.total.highest) {
+        heading.append(choice(["Highest rank", "Mean of ranks"], 0, index => {
+            map.figure = ["highest", "mean"][index];
+            map.draw();
+        }));
+    }
+    section.append(map.canvas, note(data.total.highest && "Each column stands for several ranks.",
         data.rows.some(row => row.estimated) && "~ marks estimated times."));
 }

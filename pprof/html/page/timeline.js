@@ -1,5 +1,5 @@
 /* The trace: each thread's calls, and the messages between them. */
-/* global Lanes, addSection, choice, note, names, formatSeconds, formatBytes, formatCount */
+/* global Lanes, sliceOfRowAt, addSection, choice, note, names, formatSeconds, formatBytes, formatCount */
 /* exported showTimeline */
 
 const MOST_ARROWS = 200;
@@ -28,9 +28,8 @@ class Timeline extends Lanes {
 
     /* The middle of a track's innermost call at this time. */
     yOf(track, time) {
-        const isOpen = row => row.some(({start, end}) => start <= time && time <= end);
         let depth = this.stacked ? track.rows.length - 1 : 0;
-        while (depth > 0 && !isOpen(track.rows[depth]))
+        while (depth > 0 && !sliceOfRowAt(track.rows[depth], time))
             depth--;
         return track.y + (depth + 0.5) * this.stripHeight;
     }
