@@ -5,12 +5,13 @@ name=$1
 build=$2
 archive=$build/$name.tar.gz
 
-# An unpacked archive has no .git, and can be packed again.
+# An unpacked archive has no .git, and git refuses another user's checkout.
 list_sources() {
-    if [ -e .git ]; then
+    if [ -e .git ] && git rev-parse 2> /dev/null; then
         git ls-files -z
     else
-        find . \( -path ./build -o -samefile "$build" -o -name __pycache__ \) -prune -o ! -type d -printf '%P\0'
+        find . \( -path ./build -o -samefile "$build" -o -name .git -o -name __pycache__ \) -prune \
+            -o ! -type d -printf '%P\0'
     fi
 }
 
