@@ -55,6 +55,22 @@ static void write_files(const char *folder, const char *data, const char *end)
     }
 }
 
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+
+/* Most mutations go into a chunk and keep its length: anywhere else they mostly spoil a whole file. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)
+{
+    size_t from = size ? seed / 4 % size : 0;
+    uint8_t *magic = seed % 4 ? memmem(data + from, size - from, "CHNK", 4) : NULL;
+    uint8_t *end = magic ? memmem(magic + 4, (size_t)(data + size - magic) - 4, "CHNK", 4) : NULL;
+    size_t length = magic ? (size_t)((end ? end : data + size) - magic) : 0;
+    if (length <= sizeof(struct trace_chunk))
+        return LLVMFuzzerMutate(data, size, most);
+    length = MIN(length, 512) - 8;
+    LLVMFuzzerMutate(magic + 8, length, length);
+    return size;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (!size)
