@@ -29,7 +29,7 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(call objects,pprof/export/tau.
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer $(PPROF_LIBS)
 
-$(BUILD)/fuzzers/trace: $(call objects,pprof/export/csv.c pprof/export/perfetto.c) $(OTF2_OBJECTS)
+$(BUILD)/fuzzers/trace: $(OTF2_OBJECTS)
 $(BUILD)/fuzzers/trace: PART_LIBS += $(PPROF_ARCHIVE) $(OTF2_LIBS)
 
 # GLib's slices would hide errors from ASan. Build ids from a fuzzer are nothing to ask a server about.
