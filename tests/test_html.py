@@ -204,6 +204,12 @@ def test_many_long_names_fit(page, work):
     assert len(page.texts("#timers tbody tr")) == 60
 
 
+def test_a_trace_of_many_timers_fits(work):
+    work.run(work.build(ROOT / "bench/programs/many_timers.c"), 100000, env={"TAU_TRACE": "1"})
+    work.run("tarry", "html")
+    assert (work.path / "tarry.html").stat().st_size < 7e6
+
+
 def test_a_long_trace_is_merged_and_a_window_is_exact(page, work):
     work.run(work.build("html/names.c"), 400000, "a", "b", env={"TAU_TRACE": "1"})
     page.open(work)

@@ -30,6 +30,7 @@ json_object *page_call_sites(struct page *page)
         rows, 3, count - kept);
 }
 
+/* Row by row, each cell's messages, and its bytes if there are any messages. */
 static json_object *matrix_data(const struct traffic_summary *traffic)
 {
     json_object *bins = json_object_new_array(), *cells = json_object_new_array();
@@ -38,9 +39,9 @@ static json_object *matrix_data(const struct traffic_summary *traffic)
                      page_integer(MIN((from + 1) * traffic->ranks_per_cell, traffic->world_size) - 1));
         for (uint32_t to = 0; to < traffic->side; to++) {
             const struct transfers *cell = &traffic->cells[from * traffic->side + to];
+            json_object_array_add(cells, page_number((double)cell->count));
             if (cell->count)
-                PAGE_ADD_ROW(cells, page_integer(from), page_integer(to), page_number((double)cell->count),
-                             page_number((double)cell->bytes));
+                json_object_array_add(cells, page_number((double)cell->bytes));
         }
     }
     return PAGE_OBJECT({"bins", bins}, {"cells", cells});

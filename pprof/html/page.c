@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONG_TEXT = 1000, SHORT_TEXT = 40, TEXT_BUDGET = 1500000 };
+enum { LONG_TEXT = 1000, SHORT_TEXT = 40, TEXT_BUDGET = 1500000, NAMES_BUDGET = 2500000 };
+
+#define NAMELESS "(a timer among too many to name)"
 
 static json_object *text_within(struct page *page, const char *text, size_t most)
 {
@@ -41,7 +43,13 @@ json_object *page_place(struct page *page, const char *file, int line)
 json_object *page_name(struct page *page, const char *name, uint32_t flags)
 {
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(page->name_ids, name));
+    if (!count && page->text_bytes > NAMES_BUDGET) {
+        name = NAMELESS;
+        flags = 0;
+        count = GPOINTER_TO_UINT(g_hash_table_lookup(page->name_ids, name));
+    }
     if (!count) {
+        page->text_bytes += sizeof "[\"\",null,\"work\"]";
         g_autofree char *brief = text_brief_name(name);
         const char *kind = flags & TIMER_IO                                 ? "io"
                            : flags & TIMER_MPI && !model_is_mpi_setup(name) ? "mpi"

@@ -8,7 +8,7 @@ enum {
     RANKS_IN_A_ROW = 8, /* neighbours are taken together, since it is they who exchange messages */
     MOST_TRACKS = 128,
     MOST_ROWS = 16,
-    MOST_SLICES = 120000,
+    MOST_SLICES = 100000,
     MOST_MESSAGES = 10000,
 };
 

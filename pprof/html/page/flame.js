@@ -114,7 +114,7 @@ function showFlameGraph({rows, omitted, flat}) {
         caption: "mean time of a rank; click to zoom"});
     const graph = new FlameGraph(rows);
     heading.append(element("span", {class: "buttons"}, button("Reset", () => graph.zoom(graph.root))));
-    section.append(graph.node, note(
+    section.append(element("div", {class: "scroller frames"}, graph.node), note(
         flat && "This profile has no call paths, so each timer is shown by its exclusive time.",
         omitted && `${formatCount(omitted)} smaller paths are not in this page; tarry tree lists them.`,
         rows.some(row => row[7] === "sampled") && "Functions in italics were sampled.",

@@ -6,8 +6,12 @@ class Matrix extends Grid {
     constructor({bins, cells}) {
         super("Communication matrix", bins, "receiver");
         this.rowCount = bins.length;
-        this.cells = new Map(cells.map(([from, to, messages, bytes]) =>
-            [from * bins.length + to, {messages, bytes}]));
+        this.cells = new Map();
+        for (let at = 0, index = 0; at < cells.length; index++) {
+            const messages = cells[at++];
+            if (messages)
+                this.cells.set(index, {messages, bytes: cells[at++]});
+        }
         this.figure = "bytes";
     }
 

@@ -60,8 +60,10 @@ function showBalance({bins, rows, total: {mean: totals}}) {
         .map(row => ({name: names.list[row.name], mean: row.mean}));
     const layers = timers.slice(0, 6), smallMpi = timers.slice(6).filter(({name}) => name.kind === "mpi");
     const sum = (list, column) => list.reduce((time, {mean}) => time + mean[column], 0);
-    const addRest = (short, kind, colour, mean) =>
-        highest(mean) > highest(totals) / 500 && layers.push({name: {short, full: short, kind, colour}, mean});
+    const addRest = (short, kind, colour, mean) => {
+        if (highest(mean) > highest(totals) / 500)
+            layers.push({name: {short, full: short, kind, colour}, mean});
+    };
     addRest("other MPI", "mpi", "#c9805f", totals.map((_, column) => sum(smallMpi, column)));
     addRest("other", "work", "#8b9bb3", totals.map((total, column) => total - sum(layers, column)));
     layers.sort((a, b) => (a.name.kind === "mpi") - (b.name.kind === "mpi"));
