@@ -41,10 +41,10 @@ def sampling(bench: Bench) -> None:
 
 def files(bench: Bench) -> None:
     program = bench.build("adapters/io.c", linked=False)
-    bare = bench.costs(program)
+    bare = bench.costs(*UNSAMPLED, program)
     for name, cost in bench.costs(*UNSAMPLED, "--io", program).items():
         yardstick = "bare" if name in ("write 64 KiB", "open and close") else "floor"
-        bench.row(f"I/O: {name}", cost.nanoseconds - bare[name].nanoseconds, "ns", (yardstick, cost.floor))
+        bench.row(f"added by --io: {name}", cost.nanoseconds - bare[name].nanoseconds, "ns", (yardstick, cost.floor))
 
 
 def libraries(bench: Bench) -> None:

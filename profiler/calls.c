@@ -234,6 +234,10 @@ static __attribute__((noinline)) struct call enter_slowly(struct image_frame *to
         top = profiler_hold();
     }
     struct thread *thread = profiler_self.thread;
+    /* A signal handler has registered the thread just as it was being held. */
+    if (unlikely(top == NO_FRAME) && thread)
+        for (top = thread->own_stack.first->frames; top[1].timer;)
+            top++;
     struct image_frame *below = !may_enter ? NULL : top == BUSY_FRAME ? step_aside(thread) : top;
     struct image_frame *frame = !below ? NULL
                                 : node ? push_node(thread, below, node, timer)

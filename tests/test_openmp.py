@@ -51,6 +51,17 @@ def test_unmodified_program_shows_its_imbalance(work, compiler, preload):
     assert efficiency["hybrid"] and efficiency["threads"]["parallel"] < 1
 
 
+def test_samples_fall_in_the_region_and_leave_out_the_spinning_between(work):
+    program = work.build("openmp/sampled.f90", "-fopenmp", linked=False)
+    work.run("tarry", "run", program, env={"OMP_WAIT_POLICY": "active"})
+    report = work.json("report")
+    assert report["functions"][0]["name"] == "physics::relax"
+    in_runtime = sum(row["mean_seconds"] for row in report["functions"] if row["module"].startswith("libgomp"))
+    assert in_runtime < report["functions"][0]["mean_seconds"] / 2
+    assert any(re.match(r"OpenMP parallel in physics::relax \(sampled.f90:\d+\)/physics::relax$", path)
+               for path in call_paths(work))
+
+
 def test_tasks_with_constructors(work):
     assert work.run("tarry", "run", work.build("openmp/copies.cpp", "-fopenmp", linked=False),
                     env=PASSIVE).stdout == "2403\n"
@@ -62,8 +73,9 @@ def test_linker_has_dropped_libgomp(work):
     assert calls(work)["R"] == 2
 
 
-def test_runtime_that_python_loads_for_one_module(work):
-    library = work.build("openmp/only_regions.c", "-fopenmp", "-shared", "-fPIC", linked=False)
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_runtime_that_python_loads_for_one_module(work, compiler):
+    library = work.build("openmp/only_regions.c", "-fopenmp", "-shared", "-fPIC", compiler=compiler, linked=False)
     work.run("tarry", "run", "--no-sample", sys.executable, "-c",
              f"import ctypes; assert ctypes.CDLL('{library}').main() == 0", env=PASSIVE)
     assert calls(work)["R"] == 2

@@ -1,8 +1,10 @@
 """Samples. The programs work for set amounts of CPU time, so a busy machine changes nothing."""
+import re
 import signal
 
 import pytest
 
+from mpi_applications import MELT, lammps_command
 from records import call_paths
 from support import PREFIX, PROGRAMS
 
@@ -125,3 +127,17 @@ def test_bad_setting(work, built, name, value):
     result = work.run("tarry", "run", built("sampling/habits.c", linked=False), "churn", env={name: value})
     assert result.stderr.count("\n") == 1 and f"{name}={value}" in result.stderr
     assert sampled(work)["in_main"] == about(100)
+
+
+@pytest.mark.skipif(not MELT.exists(), reason="LAMMPS's examples are not installed")
+def test_report_names_the_force_routine_of_lammps_and_the_rank_that_has_it(work):
+    """The atoms fill the lower of two ranks' halves of a long box."""
+    command = lammps_command(work.path, 400)
+    script = work.path / "in.melt"
+    text = re.sub(r"(?m)^region.*", "processors 1 1 2\nboundary p p f\nregion box block 0 10 0 10 -20 60\n"
+                  "region low block 0 10 0 10 0 10", script.read_text())
+    script.write_text(re.sub(r"(?m)^create_atoms.*", "create_atoms 1 region low\nthermo_modify lost ignore", text))
+    work.mpirun(2, "tarry", "run", *command)
+    top = work.json("report")["functions"][0]
+    assert (top["name"], top["max_rank"]) == ("LAMMPS_NS::PairLJCut::compute(int, int)", 0)
+    assert top["max_seconds"] > 3 * top["min_seconds"]

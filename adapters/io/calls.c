@@ -110,6 +110,8 @@ static void count(uint32_t node, struct io_file *file, enum image_file_action ac
 
 struct io_call io_begin(enum io_operation operation, int descriptor)
 {
+    if (io_is_known_as_other(descriptor))
+        return (struct io_call){.is_counted = false};
     struct io_call call = plan(operation);
     call.is_counted = call.is_counted && (call.file = io_file_of(descriptor));
     return enter(call);

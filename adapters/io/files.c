@@ -57,13 +57,23 @@ static void cache(unsigned descriptor, struct io_file *file)
     __atomic_store_n(&by_descriptor[descriptor], file, __ATOMIC_RELEASE);
 }
 
+static struct io_file *cached(unsigned descriptor)
+{
+    return descriptor < CACHED_DESCRIPTORS ? __atomic_load_n(&by_descriptor[descriptor], __ATOMIC_ACQUIRE)
+                                           : NULL;
+}
+
+bool io_is_known_as_other(int descriptor)
+{
+    return cached((unsigned)descriptor) == &not_a_file;
+}
+
 struct io_file *io_file_of(int descriptor)
 {
-    bool is_cached = (unsigned)descriptor < CACHED_DESCRIPTORS;
-    struct io_file *file = is_cached ? __atomic_load_n(&by_descriptor[descriptor], __ATOMIC_ACQUIRE) : NULL;
+    struct io_file *file = cached((unsigned)descriptor);
     if (unlikely(!file) && descriptor >= 0) {
         file = ask_kernel(descriptor);
-        if (is_cached)
+        if (descriptor < CACHED_DESCRIPTORS)
             cache((unsigned)descriptor, file);
     }
     return file == &not_a_file ? NULL : file;

@@ -38,6 +38,8 @@ struct io_call {
 bool io_path_counts(const char *path);
 /* NULL if the descriptor is not a file's. */
 struct io_file *io_file_of(int descriptor);
+/* True only if io_file_of would give NULL, without asking the kernel. */
+bool io_is_known_as_other(int descriptor);
 /* Call it when descriptors have been closed or replaced. */
 void io_forget(unsigned first, unsigned last);
 

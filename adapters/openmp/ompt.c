@@ -149,7 +149,8 @@ struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
 {
     static struct ompt_tool tool = {initialize, finalize, {0}};
     RTS_KEEP_ERRNO;
-    struct ompt_tool *other = NEXT(ompt_start_tool) ? NEXT(ompt_start_tool)(version, runtime) : NULL;
+    __typeof__(&ompt_start_tool) next = dlsym(RTLD_NEXT, "ompt_start_tool");
+    struct ompt_tool *other = next ? next(version, runtime) : NULL;
     const char *listed = getenv("OMP_TOOL_LIBRARIES");
     if (other || (listed && *listed))
         return other;

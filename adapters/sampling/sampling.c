@@ -19,7 +19,7 @@ static void take_sample(uintptr_t address, unsigned periods)
         !__atomic_load_n(&tarry_gate.starting, __ATOMIC_RELAXED))
         return;
     RTS_KEEP_ERRNO;
-    if (!profiler_thread())
+    if (!profiler_self.thread && (profiler_self.top == BUSY_FRAME || !profiler_thread()))
         return;
     modules_want(address);
     uint32_t callers = rts_settings.sample_unwind ? callers_record(address) : 0;
@@ -37,10 +37,17 @@ static void check_resolution(void)
         rts_warn("TAU_EBS_RESOLUTION=%s is ignored: it must be line, function or file", resolution);
 }
 
+/* ThreadSanitizer does not know of the handler, and must not be entered from it. */
+extern char thread_sanitizer __asm__("__tsan_init") __attribute__((weak, visibility("default")));
+
 static void start(void)
 {
     if (!rts_settings.sampling || !rts_settings.profile)
         return;
+    if (&thread_sanitizer) {
+        rts_warn("a program built with ThreadSanitizer is not sampled");
+        return;
+    }
     long period = rts_settings.sample_period;
     if (period < SHORTEST_PERIOD || period > LONGEST_PERIOD) {
         rts_warn("TAU_EBS_PERIOD=%ld is ignored: it must be from %d to %d microseconds", period,
