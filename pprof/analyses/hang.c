@@ -101,12 +101,10 @@ static void add_wait(struct waits *waits, struct vertex *waiter, const struct li
         add_need(waiter, collective(waits, wait->communicator, live_call(thread), thread->communicator_size));
     else if (wait->kind == WAIT_COLLECTIVE || (is_message && wait->peer == WAIT_ANY))
         add_need(waiter, waits->anyone);
-    else if (!is_message || !peer)
-        waiter->is_free = true;
-    else if (!is_under_way(waiter->rank, wait, peer))
+    else if (is_message && peer && !is_under_way(waiter->rank, wait, peer))
         add_need(waiter, waits->vertices->pdata[peer - live_rank_at(waits->live, 0)]);
-    else if (thread->wait_count == 1) /* among several requests, that one has long been done */
-        waiter->is_free = true;
+    else /* Among several requests, one whose other end is posted has long been done. */
+        waiter->is_free |= !is_message || !peer || thread->wait_count == 1;
 }
 
 static void add_rank_waits(struct waits *waits, struct vertex *waiter)

@@ -147,8 +147,8 @@ json_object *page_ranks(struct page *page)
         return NULL;
     g_autoptr(GHashTable) timers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) functions = g_hash_table_new(g_str_hash, g_str_equal);
-    struct heat heat = {.model = page->model, .timers = timers, .functions = functions};
-    g_autofree void *times = heat.times = g_malloc0_n(page->model->rank_count, sizeof *heat.times);
+    g_autofree void *times = g_malloc0_n(page->model->rank_count, sizeof(float[MOST_ROWS + 1]));
+    struct heat heat = {.model = page->model, .timers = timers, .functions = functions, .times = times};
     choose_rows(&heat);
     GError *error = NULL;
     if (!heat.row_count)
