@@ -227,7 +227,10 @@ static const char *describe_excess(struct inquiry *inquiry, const struct split *
     struct culprit culprit = blame_timer(inquiry, split, finding->saving);
     struct culprit function = blame_function(inquiry->model, split, NULL);
     bool untimed = culprit.name == inquiry->model->timers[0].name;
-    bool sampled = function.time && excess(split, function.time) >= (untimed ? 0.1 : 0.3) * finding->saving;
+    /* Samples count CPU time, which on a shared core is a part of the wall time. */
+    double on_cpu = split->heaviest->cpu > 0 ? fmin(split->heaviest->cpu / split->max, 1) : 1;
+    bool sampled =
+        function.time && excess(split, function.time) >= (untimed ? 0.1 : 0.3) * on_cpu * finding->saving;
     if (sampled && untimed)
         culprit = function;
     const char *where = inquiry_name(inquiry, culprit.name);
@@ -236,8 +239,8 @@ static const char *describe_excess(struct inquiry *inquiry, const struct split *
     struct culprit next = blame_function(inquiry->model, split, function.name);
     if (sampled && untimed && excess(split, next.time) >= excess(split, function.time) / 2)
         where = inquiry_format(inquiry, "%s (ahead of %s)", where, inquiry_name(inquiry, next.name));
-    finding->name = culprit.name;
-    if (untimed && !inquiry->model->function_count)
+    finding->name = culprit.time ? culprit.name : NULL;
+    if (untimed && culprit.time && !inquiry->model->function_count)
         finding->advice = "`tarry run --sample` names the functions that are at work there.";
 
     struct phrase ranks = ranks_phrase(finding->ranks);
