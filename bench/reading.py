@@ -6,8 +6,8 @@ from typing import Optional
 
 from harness import BENCH, Bench, Word
 
-# 100,000 ranks take 4.3 GB of disk, and as much memory to stay in the page cache.
-MOST_RANKS = int(os.environ.get("BENCH_RANKS", 100_000))
+# BENCH_RANKS=100000 gives the published row. It takes 4.3 GB of disk, and as much page cache.
+MOST_RANKS = int(os.environ.get("BENCH_RANKS", 20_000))
 
 
 def build_cloner(bench: Bench) -> None:

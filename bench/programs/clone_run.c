@@ -53,8 +53,11 @@ int main(int argc, char **argv)
     static _Alignas(struct image_header) char bytes[LARGEST_IMAGE];
     struct image_header *image = (void *)bytes;
     FILE *original = argc == 4 ? fopen(argv[1], "r") : NULL;
-    if (!original || fread(bytes, 1, sizeof bytes, original) < sizeof *image || fclose(original) != 0)
+    size_t size = original ? fread(bytes, 1, sizeof bytes, original) : 0;
+    if (!original || fclose(original) != 0 || size < sizeof *image || size < image->used) {
+        fputs("usage: clone_run IMAGE FOLDER RANKS, with an image of up to 16 MiB\n", stderr);
         return EXIT_FAILURE;
+    }
     uint32_t ranks = (uint32_t)strtoul(argv[3], NULL, 10);
     for (uint32_t rank = 0; rank < ranks; rank++) {
         vary(image, rank, ranks);
