@@ -69,7 +69,7 @@ def on_large_runs(bench: Bench) -> None:
     bench.output("mpirun", "-np", 2, "tarry", "run", bench.build(str(RING), mpi=True, linked=False))
     seed = next(bench.folder.glob("tarry-data/*.tarry"))
     build_cloner(bench)
-    for ranks in (MOST_RANKS // 10, MOST_RANKS):
+    for ranks in (MOST_RANKS // 100, MOST_RANKS // 10):
         folder = bench.folder / "large"
         (folder / "tarry-data").mkdir(parents=True)
         bench.output("./clone_run", seed, folder / "tarry-data", ranks)

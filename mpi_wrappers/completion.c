@@ -180,8 +180,9 @@ MPI_Status *completion_begin(struct mpi_call *call, struct completion *completio
 
     if (form & WAITS && call_is_measured(call))
         await_requests(completion);
-    bool are_ignored = statuses == (form & ONE_STATUS ? MPI_STATUS_IGNORE : MPI_STATUSES_IGNORE);
-    return completion->statuses = are_ignored ? room : statuses;
+    if (form & ONE_STATUS)
+        return completion->statuses = status_or(statuses, room);
+    return completion->statuses = statuses == MPI_STATUSES_IGNORE ? room : statuses;
 }
 
 static bool was_canceled(const MPI_Status *status)
@@ -348,7 +349,7 @@ bool completion_free(struct mpi_call *call, MPI_Request *handle)
     return true;
 }
 
-void completion_finalizing(struct mpi_call *call)
+void completion_free_kept(struct mpi_call *call)
 {
     sweep_orphans(call, false);
 }

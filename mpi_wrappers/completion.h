@@ -33,8 +33,9 @@ void completion_end_some(struct mpi_call *call, struct completion *completion, i
 /* Before MPI_Request_free. True if the call is not to be passed on yet: a pending receive is kept
  * until it completes, since nothing else could tell what it has received. */
 bool completion_free(struct mpi_call *call, MPI_Request *handle);
-/* Counts those of the kept receives that have completed, and frees them all. */
-void completion_finalizing(struct mpi_call *call);
+/* Counts those of the kept receives that have completed, and frees them all: before a call that
+ * could wait for that. */
+void completion_free_kept(struct mpi_call *call);
 
 void completion_start(void);
 

@@ -109,7 +109,7 @@ static bool needs_own_library(const struct dl_phdr_info *module, const ElfW(Dyn)
             strings = entry->d_un.d_ptr;
     if (!holds(module, strings)) /* not every loader relocates this entry */
         strings += module->dlpi_addr;
-    for (const ElfW(Dyn) *entry = dynamic; entry->d_tag != DT_NULL; entry++)
+    for (const ElfW(Dyn) *entry = dynamic; strings && entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == DT_NEEDED && strstr((const char *)strings + entry->d_un.d_val, OWN_LIBRARY))
             return true;
     return false;

@@ -1,6 +1,5 @@
 """tarry mpi, on native runs and on TAU's files."""
 import csv
-import io
 import re
 import signal
 import time
@@ -82,7 +81,7 @@ def test_a_native_run_in_each_format(work, ring):
     text = work.run("tarry", "mpi").stdout
     assert re.search(r"MPI_Isend\(\) +ring\.c:13 +main +8 .* 112 B +8 B to 32 B", text)
     assert re.search(r"within hosts +8 +112 B", text)
-    sites = list(csv.DictReader(io.StringIO(work.run("tarry", "mpi", "--csv", "--sort", "bytes", "--limit", "2").stdout)))
+    sites = csv.DictReader(work.run("tarry", "mpi", "--csv", "--sort", "bytes", "--limit", "2").stdout.splitlines())
     assert {(site["name"], site["bytes"]) for site in sites} == {("MPI_Isend()", "112"), ("MPI_Waitall()", "112")}
     assert [(row["least_bytes"], row["count"], row["bytes"]) for row in work.json("mpi")["sizes"]
             if row["kind"] == "sent"] == [(8, 4, 48), (16, 4, 64)]

@@ -3,8 +3,9 @@ import ctypes
 import importlib
 import sys
 
-world = importlib.import_module("mpi4py.MPI").COMM_WORLD
-values = bytearray(64)
+MPI = importlib.import_module("mpi4py.MPI")
+world = MPI.COMM_WORLD
+values = [bytearray(64), 64, MPI.BYTE]  # without a count, mpi4py makes a second MPI call to find it
 
 
 def exchange(count: int) -> None:

@@ -29,7 +29,8 @@ def other(request):
     """The MPI's name, its environment, and a Tarry that was built for it."""
     prefix = install(request.param, *PACKAGES[request.param])
     build = prefix / "tarry"
-    Workspace(ROOT).run("make", "-s", f"-j{os.cpu_count()}", f"BUILD={build}", f"MPICC={prefix}/bin/mpicc", timeout=1800)
+    Workspace(ROOT).run("make", "-s", f"-j{os.cpu_count()}", f"BUILD={build}", f"MPICC={prefix}/bin/mpicc",
+                        timeout=1800)
     return request.param, environment_of(prefix), build
 
 
