@@ -67,7 +67,7 @@ def symbols(bench: Bench) -> None:
     resolve = bench.build(str(BENCH.parent / "tests/programs/symbols/resolve.c"), f"-I{BENCH.parent}",
                           PREFIX / "lib/libtarry-symbols.so", f"-Wl,-rpath,{PREFIX / 'lib'}", linked=False)
     modules = [PREFIX / "libexec/tarry/tarry-view"]
-    for program in filter(None, map(shutil.which, ("sh", "lmp"))):
+    for program in [path for name in ("sh", "lmp") if (path := shutil.which(name))]:
         modules += map(Path, re.findall(r"=> (\S*/lib(?:c|lammps)\.so\S*)", bench.output("ldd", program)))
     for module in dict.fromkeys(modules):
         about = bench.output("readelf", "-SnW", module)

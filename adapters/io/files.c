@@ -34,7 +34,7 @@ static __attribute__((noinline)) struct io_file *ask_kernel(int descriptor)
     do
         *--start = (char)('0' + descriptor % 10);
     while (descriptor /= 10);
-    start = memcpy(start - strlen(folder), folder, strlen(folder));
+    start = memcpy(start - (sizeof folder - 1), folder, sizeof folder - 1);
     ssize_t length = readlink(start, path, sizeof path - 1);
     if (length <= 0)
         return NULL;
