@@ -58,6 +58,13 @@ def test_libraries_that_take_each_others_place_keep_their_names(work, functions)
     assert (rows[f"first {place}"].calls, rows[f"other {place}"].calls) == (2, 1)
 
 
+def test_an_instrumented_library_in_a_plain_program(work):
+    work.run("tau_cc.sh", "-shared", "-fPIC", PROGRAMS / "runtime/library.c", "-o", "libinner.so")
+    work.run("/usr/bin/python3", "-c", "import ctypes; ctypes.CDLL('./libinner.so').entry()")
+    assert {name: row.calls for name, row in by_function(work).items()} == {
+        ".TAU application": 1, "entry": 1, "inner": 1}
+
+
 def test_a_selection_file_leaves_functions_out(work, functions):
     (work.path / "select").write_text("BEGIN_EXCLUDE_LIST\nvoid begin_phase(void)\nend_#\nEND_EXCLUDE_LIST\n")
     work.run(functions, "wrapped_timer", env={"TAU_SELECT_FILE": "select"})

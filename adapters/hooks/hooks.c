@@ -103,3 +103,9 @@ void __cyg_profile_func_exit(void *address, void *call_site)
                  !economy_exit(top)))
         exit_other((uintptr_t)address);
 }
+
+/* The names by which the compiler wrappers bind a shared library to these hooks. */
+TARRY_EXPORT void __wrap___cyg_profile_func_enter(void *, void *)
+    __attribute__((alias("__cyg_profile_func_enter")));
+TARRY_EXPORT void __wrap___cyg_profile_func_exit(void *, void *)
+    __attribute__((alias("__cyg_profile_func_exit")));

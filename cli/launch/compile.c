@@ -43,7 +43,7 @@ struct request {
     bool link_only, without_mpi, verbose;
     /* What the compiler's arguments ask for. */
     bool has_input, has_source, reads_stdin, stops_early, only_preprocesses, makes_object, is_static,
-        is_partial, has_lto, has_debug;
+        is_shared, is_partial, has_lto, has_debug;
     struct words system_folders;
 };
 
@@ -118,6 +118,7 @@ static void study_arguments(struct request *request)
         request->makes_object |= is_listed(word, "-c");
         request->only_preprocesses |= is_listed(word, "-E -M -MM");
         request->stops_early |= is_listed(word, "-c -S -E -M -MM -fsyntax-only");
+        request->is_shared |= is_listed(word, "-shared --shared");
         request->is_static |= is_listed(word, "-static --static -static-pie");
         request->is_partial |= is_listed(word, "-r -Wl,-r");
         request->has_lto |= starts_with(word, "-flto");
@@ -221,6 +222,9 @@ static struct words build_command(const struct request *request)
     /* The first library that has MPI_Send wins, and the arguments may name MPI's. */
     if (links && !request->is_static)
         add_libraries(&command, request);
+    /* In a program without Tarry, a library would find libc's empty hooks first. */
+    if (links && hooks && request->is_shared)
+        words_add(&command, "-Wl,--wrap=__cyg_profile_func_enter,--wrap=__cyg_profile_func_exit");
     words_add_all(&command, request->arguments.items);
     if (compiles)
         add_includes(&command);
