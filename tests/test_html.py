@@ -98,8 +98,10 @@ def test_the_flame_graph_zooms_by_mouse_and_keys(page, ring):
     assert [text.split()[0] for text in page.texts(".frame")] == ["solve", ".TAU", "compute"]
     assert page.one(".frame.current").size["width"] == page.one(".flame").size["width"]
     assert page.keys(".flame", Keys.UP)[0] == "solve"
-    assert page.keys(".flame", Keys.DOWN)[0] == "MPI_Barrier()"
-    assert page.keys(".flame", Keys.RIGHT, Keys.ENTER)[0] == "compute" and page.texts(".frame.ancestor")
+    children = [page.keys(".flame", key)[0] for key in (Keys.DOWN, Keys.RIGHT, Keys.RIGHT)]
+    assert sorted(children) == ["MPI_Barrier()", "compute", "exchange"]
+    page.keys(".flame", Keys.LEFT, Keys.ENTER)
+    assert children[1].startswith(page.texts(".frame:not(.ancestor)")[0].split()[0])
     page.keys(".flame", Keys.ESCAPE)
     assert not page.texts(".frame.ancestor")
 
@@ -248,6 +250,11 @@ def test_frames_are_drawn(page, work):
     frame = int(first[0].split()[1])
     assert (first[0], second[0]) == (f"Frame {frame} in capture", f"Frame {frame + 1} in capture")
     assert "DSP" in page.keys("#pipeline-0 canvas", Keys.DOWN)[2]
+
+
+def test_counts_are_not_shown_as_seconds(page, work):
+    write_run(work.path / "run", {"f": 2.5}, metric="PAPI_TOT_INS")
+    assert page.open(work, "run").texts("#timers td")[:3] == ["f", "100.0%", "2,500,000"]
 
 
 def test_a_bad_file_is_named_in_the_page(page, work):

@@ -18,6 +18,7 @@ bool html_write(FILE *file, const struct model *model, const struct filter *filt
                         .name_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     /* What comes early has first claim on the distinct colours, and on the room for text. */
     add(&page, "names", page.names);
+    add(&page, "hasTime", json_object_new_boolean(model->has_time));
     add(&page, "run", page_run(&page));
     add(&page, "efficiencies", page_efficiencies(&page));
     add(&page, "ranks", page_ranks(&page));

@@ -49,7 +49,10 @@ static json_object *matrix_data(const struct traffic_summary *traffic)
 
 json_object *page_matrix(struct page *page)
 {
-    if (!page->report.workload.uses_mpi)
+    bool may_have_messages = page->model->run->format != RUN_NATIVE && page->report.workload.uses_mpi;
+    for (uint32_t i = 0; i < page->model->rank_count; i++)
+        may_have_messages |= page->model->ranks[i].messages_sent > 0;
+    if (!may_have_messages)
         return NULL;
     GError *error = NULL;
     struct traffic_summary *traffic = traffic_analyse(page->model, page->filter, LARGEST_SIDE, &error);

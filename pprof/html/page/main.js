@@ -1,6 +1,7 @@
 /* Shows the parts that this run has, in order. */
-/* global theme, names, addSection, sortableTable, showRun, showFindings, showEfficiencies, showBalance,
-   showFlameGraph, showHeatMap, showTimeline, showMatrix, showPlacement, showGraphs, showPipelines */
+/* global units, theme, names, addSection, sortableTable, showRun, showFindings, showEfficiencies,
+   showBalance, showFlameGraph, showHeatMap, showTimeline, showMatrix, showPlacement, showGraphs,
+   showPipelines */
 
 function tableSection(about) {
     return table => addSection(about).section.append(sortableTable(table));
@@ -28,6 +29,7 @@ function showPage(data) {
         [data.files, tableSection({id: "files", title: "Files", caption: "summed over ranks"})],
         [data.events, tableSection({id: "events", title: "Events"})],
     ];
+    units.timesAreCounts = !data.hasTime;
     theme.start();
     names.start(data.names);
     for (const [part, show] of parts) {

@@ -1,5 +1,9 @@
 /* Numbers as people read them. */
-/* exported formatCount, formatSeconds, formatBytes, formatPercent, plural, clamp, highest, niceTicks */
+/* exported units, formatCount, formatSeconds, formatBytes, formatPercent, plural, clamp, highest,
+   niceTicks */
+
+/* In TAU's files of counters alone, a count stands where a microsecond would. */
+const units = {timesAreCounts: false};
 
 const grouping = new Intl.NumberFormat("en-US", {maximumFractionDigits: 2});
 
@@ -16,6 +20,8 @@ function threeDigits(value) {
 function formatSeconds(seconds, step) {
     if (!seconds)
         return "0";
+    if (units.timesAreCounts)
+        return formatCount(seconds * 1e6);
     const [scale, unit] = [[1, "s"], [1e-3, "ms"], [1e-6, "µs"]]
         .find(([size]) => Math.abs(seconds) >= size * 0.9995) || [1e-9, "ns"];
     if (!step)
