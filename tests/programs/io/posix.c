@@ -24,7 +24,8 @@ static void descriptors(size_t size)
     assert(pwrite(fd, data, 200, 1000) == 200 && writev(fd, parts, 2) == 30);
     assert(pwritev(fd, parts, 2, 0) == 30 && pwritev2(fd, parts, 1, 0, 0) == 10);
     assert(fsync(fd) == 0 && ftruncate(fd, 1200) == 0 && lseek(fd, 0, SEEK_SET) == 0);
-    assert(read(fd, data, size) == 1200 && read(fd, data, size) == 0);
+    assert(read(fd, data, size) == 1200);
+    assert(read(fd, data, size) == 0);
     assert(pread(fd, data, size, 1100) == 100 && preadv(fd, parts, 2, 0) == 30);
 
     int copy = creat("copy", 0600);

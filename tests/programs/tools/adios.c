@@ -1,3 +1,4 @@
+#if __has_include(<adios2_c.h>) /* the linters run without it */
 #include <adios2_c.h>
 
 int main(void)
@@ -18,3 +19,4 @@ int main(void)
     adios2_close(engine);
     return adios2_finalize(adios);
 }
+#endif
