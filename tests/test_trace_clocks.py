@@ -52,6 +52,20 @@ def test_collectives_alone_align_clocks(work):
     assert [row["waiting_seconds"] for row in work.json("waits")["ranks"]] == approx([6 * 0.004] * 3, abs=1e-4)
 
 
+def test_no_member_leaves_a_barrier_before_the_last_has_come(work):
+    dice = random.Random(1)
+    ranks = hosts(*({"skew": dice.uniform(-100, 100)} for _ in range(40)))
+    for step in range(30):
+        for rank in ranks:
+            rank.at(10 * step + dice.uniform(1, 3)).collective("MPI_Barrier", until=10 * step + 3.01)
+    write(work.path, ranks)
+    rows, _ = calls(work, "--name", "MPI_Barrier")
+    for step in range(30):
+        starts = [float(row["start_seconds"]) for row in rows[step::30]]
+        ends = [start + float(row["inclusive_seconds"]) for start, row in zip(starts, rows[step::30])]
+        assert max(starts) <= min(ends) + 1e-12 and max(ends) - min(ends) < 0.0005
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_drifting_clocks_of_many_hosts(work, seed):
     """Over a minute the clocks part by milliseconds, and a message takes 10 to 30 microseconds."""
@@ -109,4 +123,4 @@ def test_emulated_hosts_with_shifted_clocks(work):
     work.run("tau_treemerge.pl")
     for messages in arrows(events), tau_messages(tau_records(work.path / "tau.trc")):
         assert len(messages) == 12 * 30 + 1 and all(message.sent <= message.received for message in messages)
-    assert work.json("waits")["notes"] == []  # an offset was enough
+    assert work.json("waits")["messages"] == 12 * 30 + 1

@@ -101,11 +101,16 @@ static void start_at_zero(struct trace *trace)
     }
 }
 
-/* The last member to leave a collective that no member leaves before all have come. */
-struct witness {
-    uint32_t instance, clock;
+/* A member's call of a collective that none leaves before all have come. */
+struct visit {
+    uint32_t clock;
     int64_t start, end;
-    bool is_set;
+};
+
+/* Of one communicator's latest such collective. */
+struct visits {
+    uint32_t instance;
+    GArray *list;
 };
 
 static uint32_t clock_of(const struct trace *trace, uint32_t stream)
@@ -113,25 +118,46 @@ static uint32_t clock_of(const struct trace *trace, uint32_t stream)
     return (uint32_t)(trace->streams[stream].process->clock - trace->clocks);
 }
 
-/* The last member to come bounds the others' clocks on one side only; any two members bound both. */
-static void compare_members(struct offsets *offsets, struct witness *witness, const struct trace_event *event,
-                            uint32_t clock)
+/* The last member to come bounds the others' clocks on one side only; any two members bound both.
+ * All are compared with one clock, so that errors do not add up along a chain. */
+static void compare_visits(struct offsets *offsets, GArray *list)
+{
+    struct visit hub = {TRACE_NONE, 0, 0};
+    for (unsigned i = 0; i < list->len; i++) {
+        struct visit visit = g_array_index(list, struct visit, i);
+        if (visit.clock == hub.clock)
+            hub = (struct visit){hub.clock, MAX(hub.start, visit.start), MIN(hub.end, visit.end)};
+        else if (visit.clock < hub.clock)
+            hub = visit;
+    }
+    for (unsigned i = 0; i < list->len; i++) {
+        struct visit visit = g_array_index(list, struct visit, i);
+        offsets_observe(offsets, hub.clock, hub.start, visit.clock, visit.end);
+        offsets_observe(offsets, visit.clock, visit.start, hub.clock, hub.end);
+    }
+    g_array_set_size(list, 0);
+}
+
+static void note_visit(struct offsets *offsets, struct visits *visits, const struct trace_event *event,
+                       uint32_t clock)
 {
     enum pattern pattern = operation_pattern(event->message.operation);
     if ((pattern != PATTERN_BARRIER && pattern != PATTERN_ALL) || event->message.request)
         return;
-    if (witness->is_set && witness->instance == event->message.instance) {
-        offsets_observe(offsets, witness->clock, witness->start, clock, event->time);
-        offsets_observe(offsets, clock, event->start, witness->clock, witness->end);
-    }
-    *witness = (struct witness){event->message.instance, clock, event->start, event->time, true};
+    if (!visits->list)
+        visits->list = g_array_new(FALSE, FALSE, sizeof(struct visit));
+    if (visits->instance != event->message.instance)
+        compare_visits(offsets, visits->list);
+    visits->instance = event->message.instance;
+    g_array_append_val(visits->list, ((struct visit){clock, event->start, event->time}));
 }
 
-/* Returns whether every message now takes some time. */
+/* Returns whether every effect is now sure to follow its cause. */
 static bool align_by_messages(struct trace *trace)
 {
     struct offsets *offsets = offsets_new(trace->clock_count, trace->duration);
-    struct witness *witnesses = g_new0(struct witness, trace->communicator_count);
+    struct visits *visits = g_new0(struct visits, trace->communicator_count);
+    bool has_collectives = false;
     struct replay *replay = replay_open(trace, REPLAY_UNALIGNED);
     const struct replay_match *match = replay_match(replay);
     for (const struct trace_event *event; (event = replay_next(replay));) {
@@ -140,14 +166,22 @@ static bool align_by_messages(struct trace *trace)
         uint32_t clock = clock_of(trace, event->stream);
         offsets_observe(offsets, clock_of(trace, match->bound->stream), match->bound->start, clock,
                         event->time);
-        if (event->kind == EVENT_COLLECTIVE_DONE)
-            compare_members(offsets, &witnesses[event->message.communicator], event, clock);
+        if (event->kind == EVENT_COLLECTIVE_DONE) {
+            has_collectives = true;
+            note_visit(offsets, &visits[event->message.communicator], event, clock);
+        }
     }
     replay_close(replay);
-    g_free(witnesses);
-    bool is_constant = offsets_apply(offsets, trace->clocks);
+    for (uint32_t c = 0; c < trace->communicator_count; c++)
+        if (visits[c].list) {
+            compare_visits(offsets, visits[c].list);
+            g_array_unref(visits[c].list);
+        }
+    g_free(visits);
+    enum alignment alignment = offsets_apply(offsets, trace->clocks);
     offsets_free(offsets);
-    return is_constant;
+    /* Once clocks have moved, another member may be the last to come. */
+    return alignment == CLOCKS_AGREE || (alignment == CLOCKS_SHIFTED && !has_collectives);
 }
 
 /* The forward pass of the controlled logical clock. */

@@ -211,15 +211,17 @@ static void follow_drift(const struct offsets *offsets, struct trace_clock *cloc
     g_free(doubts);
 }
 
-bool offsets_apply(struct offsets *offsets, struct trace_clock *clocks)
+enum alignment offsets_apply(struct offsets *offsets, struct trace_clock *clocks)
 {
     double *offset = g_new0(double, offsets->clock_count);
-    bool is_constant = solve(offsets, WHOLE, offset);
-    if (is_constant)
-        for (uint32_t c = 0; c < offsets->clock_count; c++)
-            clocks[c].base += offset[c] - offset[0];
-    else
+    enum alignment alignment = solve(offsets, WHOLE, offset) ? CLOCKS_AGREE : CLOCKS_DRIFT;
+    if (alignment == CLOCKS_DRIFT)
         follow_drift(offsets, clocks, offset);
+    for (uint32_t c = 1; c < offsets->clock_count && alignment != CLOCKS_DRIFT; c++)
+        if (offset[c] != offset[0]) {
+            clocks[c].base += offset[c] - offset[0];
+            alignment = CLOCKS_SHIFTED;
+        }
     g_free(offset);
-    return is_constant;
+    return alignment;
 }

@@ -11,9 +11,13 @@ struct offsets;
 
 struct offsets *offsets_new(uint32_t clock_count, int64_t duration);
 void offsets_observe(struct offsets *offsets, uint32_t from, int64_t cause, uint32_t to, int64_t effect);
-/* Moves each clock's base, and returns true, if that is enough for all that was observed.
- * Otherwise it gives them drifts, which may still leave an effect before its cause. */
-bool offsets_apply(struct offsets *offsets, struct trace_clock *clocks);
+
+enum alignment {
+    CLOCKS_AGREE,   /* with all that was observed */
+    CLOCKS_SHIFTED, /* they do now that their bases have moved */
+    CLOCKS_DRIFT,   /* they were given drifts, which may still leave an effect before its cause */
+};
+enum alignment offsets_apply(struct offsets *offsets, struct trace_clock *clocks);
 void offsets_free(struct offsets *offsets);
 
 #endif
