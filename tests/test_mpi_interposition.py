@@ -45,6 +45,14 @@ def test_languages(work, language, way):
         assert "halo::Ring::exchange(int)" in {site["function"] for site in summary["call_sites"]}
 
 
+@pytest.mark.parametrize("flags", [[], ["-DF08"]])
+def test_fortran_strings_and_array_sections(work, flags):
+    assert measure(work, 1, work.build("mpi/queries.F90", *flags, mpi=True, linked=False)).stdout == "value\n"
+    assert calls(work.json("mpi")) == {"MPI_Init()": 1, "MPI_Info_create()": 1, "MPI_Info_set()": 1,
+                                       "MPI_Info_get()": 3, "MPI_Sendrecv()": 3, "MPI_Finalize()": 1}
+    assert matrix(work) == {(0, 0): (3, 60)}
+
+
 def test_python(work):
     if subprocess.run([sys.executable, "-c", "import mpi4py"]).returncode or open_mpi_version() != 4:
         pytest.skip("needs the mpi4py of the system's MPI")

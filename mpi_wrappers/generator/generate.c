@@ -23,11 +23,13 @@ static const struct row {
 #include "mpi_wrappers/generator/accounting.def"
 };
 
-/* Fortran's bindings do these without the C functions, so they are wrapped under Fortran's names too. */
+/* Some MPI's Fortran bindings do these without the C functions, so they are wrapped under Fortran's names
+ * too. */
 static const char fortran_functions[] =
     "Attr_get Attr_put Keyval_create Errhandler_create Type_match_size File_create_errhandler "
     "Comm_create_errhandler Comm_create_keyval Comm_get_attr Comm_set_attr Type_create_keyval Type_get_attr "
-    "Type_set_attr Win_create_errhandler Win_create_keyval Win_get_attr Win_set_attr";
+    "Type_set_attr Win_create_errhandler Win_create_keyval Win_get_attr Win_set_attr "
+    "Session_create_errhandler Op_create Info_get Info_get_nthkey Info_get_string";
 
 static bool lists(const char *list, const char *name, size_t length)
 {
@@ -146,10 +148,14 @@ static void print_wrappers(const struct prototype *function, int number)
     print_wrapper(function, number, "SPELLED_PMPI", symbol, words);
     if (!lists(fortran_functions, function->name, strlen(function->name)))
         return;
+    /* The error code follows, and then the length of each string. */
+    int fortran_words = words + 1;
+    for (int i = 0; i < function->parameter_count; i++)
+        fortran_words += strstr(function->parameters[i], "char") != NULL;
     for (int is_f08 = 0; is_f08 <= 1; is_f08++) {
         snprintf(symbol, sizeof symbol, "mpi_%.*s%s", MAX_TEXT, function->name, is_f08 ? "_f08_" : "_");
         symbol[strlen("mpi_")] = (char)tolower(function->name[0]);
-        print_wrapper(function, number, is_f08 ? "SPELLED_F08" : "SPELLED_FORTRAN", symbol, words + 1);
+        print_wrapper(function, number, is_f08 ? "SPELLED_F08" : "SPELLED_FORTRAN", symbol, fortran_words);
     }
 }
 
