@@ -1,5 +1,5 @@
-/* Spins for a second, and prints the percentage of it that was lost to short interruptions. Longer
- * ones are other programs' turns. */
+/* Spins for ten spells of 100 ms, and prints the percentage of the quietest that was lost to short
+ * interruptions. Longer ones are other programs' turns. */
 #include <stdio.h>
 #include <time.h>
 
@@ -17,7 +17,7 @@ static __attribute__((noinline)) double spin(int depth)
         return share;
     }
     double total = 0, lost = 0;
-    for (double last = now(); total < 1e9;) {
+    for (double last = now(); total < 1e8;) {
         double gap = now() - last;
         last += gap;
         total += gap < 200e3 ? gap : 0;
@@ -28,6 +28,11 @@ static __attribute__((noinline)) double spin(int depth)
 
 int main(void)
 {
-    printf("%f\n", 100 * spin(20));
+    double least = 1;
+    for (int i = 0; i < 10; i++) {
+        double share = spin(20);
+        least = share < least ? share : least;
+    }
+    printf("%f\n", 100 * least);
     return 0;
 }
