@@ -50,9 +50,9 @@ def from_c(bench: Bench) -> None:
 
 def from_fortran(bench: Bench) -> None:
     helper = bench.build("mpi_measure.c", "-c", linked=False, output="mpi_measure.o")
-    for interface, flags in {"use mpi": [], "use mpi_f08": ["-DF08"]}.items():
-        plain = bench.build("mpi_calls.F90", helper, *flags, mpi=True, linked=False, output="plain")
-        linked = bench.build("mpi_calls.F90", helper, *flags, mpi=True)
+    for interface, flag in {"use mpi": "-UF08", "use mpi_f08": "-DF08"}.items():
+        plain = bench.build("mpi_calls.F90", helper, flag, mpi=True, linked=False, output="plain")
+        linked = bench.build("mpi_calls.F90", helper, flag, mpi=True)
         bench.cost_row(f"Fortran, {interface}, preloaded: {MESSAGES}",
                        added_cost(bench, [plain], ["tarry", "run", plain]), 2)
         bench.cost_row(f"Fortran, {interface}, linked: {MESSAGES}", added_cost(bench, [plain], [linked]), 2)
@@ -74,9 +74,9 @@ def on_large_runs(bench: Bench) -> None:
         (folder / "tarry-data").mkdir(parents=True)
         bench.output("./clone_run", seed, folder / "tarry-data", ranks)
         cat = cat_time(bench, folder / "tarry-data", 2)
-        for flags in ([], ["--matrix", "--csv"]):
-            timing = bench.time("tarry", "mpi", *flags, folder, repeats=2)
-            bench.row(f"{' '.join(['tarry mpi', *flags])}, {ranks:,} ranks", timing.seconds * 1000, "ms",
+        for flags in ("", "--matrix --csv"):
+            timing = bench.time("tarry", "mpi", *flags.split(), folder, repeats=2)
+            bench.row(f"tarry mpi {flags}".strip() + f", {ranks:,} ranks", timing.seconds * 1000, "ms",
                       ("cat", cat * 1000))
             bench.row("  its memory", timing.peak_mib, "MiB")
         shutil.rmtree(folder)

@@ -8,11 +8,6 @@
 
 enum { USUAL_RANKS = 16, USUAL_FUNCTIONS = 10, USUAL_SITES = 15 };
 
-static struct sortable *new_rows(size_t count)
-{
-    return g_new0(struct sortable, MAX(count, 1));
-}
-
 static size_t rows_to_show(const struct output *out, const struct order *order, size_t count, size_t usual)
 {
     return order_limit(order, count, out->format == OUTPUT_TEXT ? usual : 0);
@@ -95,7 +90,7 @@ static void print_ranks(struct output *out, const struct model *model, const str
         {"peers", "peers", COLUMN_COUNT, COLUMN_SPARSE | COLUMN_OPTIONAL},
         {NULL, "", COLUMN_BAR, COLUMN_OPTIONAL},
     };
-    struct sortable *rows = new_rows(model->rank_count);
+    g_autofree struct sortable *rows = g_new(struct sortable, model->rank_count);
     for (uint32_t i = 0; i < model->rank_count; i++)
         rows[i] = (struct sortable){&model->ranks[i],
                                     "",
@@ -128,7 +123,6 @@ static void print_ranks(struct output *out, const struct model *model, const str
     }
     table_close(table);
     note_rest(out, shown, model->rank_count);
-    g_free(rows);
 }
 
 static struct sortable sortable_of(const void *item, const char *name, const struct spread *time,
@@ -178,10 +172,10 @@ static void print_functions(struct output *out, const struct model *model, const
                                             TIME_COLUMNS,
                                             {"bytes", "bytes", COLUMN_BYTES, COLUMN_SPARSE},
                                             {"estimated", NULL, COLUMN_FLAG, 0}};
-    uint64_t *bytes = g_new0(uint64_t, MAX(model->timer_count, 1));
+    g_autofree uint64_t *bytes = g_new0(uint64_t, model->timer_count);
     for (uint32_t i = 0; i < model->call_site_count; i++)
         bytes[model->call_sites[i].timer] += model->call_sites[i].bytes;
-    struct sortable *rows = new_rows(model->timer_count);
+    g_autofree struct sortable *rows = g_new(struct sortable, model->timer_count);
     size_t count = 0;
     for (uint32_t i = 0; i < model->timer_count; i++) {
         const struct model_timer *timer = &model->timers[i];
@@ -206,8 +200,6 @@ static void print_functions(struct output *out, const struct model *model, const
     }
     table_close(table);
     note_rest(out, shown, count);
-    g_free(rows);
-    g_free(bytes);
 }
 
 /* "8 B" if the sizes are all in one class, else the span of the classes. */
@@ -274,7 +266,7 @@ static void print_sites(struct output *out, const struct model *model, const str
         {NULL, "sizes", COLUMN_TEXT, COLUMN_SPARSE | COLUMN_OPTIONAL},
     };
     g_autoptr(GArray) sites = call_sites_by_line(model);
-    struct sortable *rows = new_rows(sites->len);
+    g_autofree struct sortable *rows = g_new(struct sortable, sites->len);
     for (guint i = 0; i < sites->len; i++) {
         const struct model_call_site *site = &g_array_index(sites, struct model_call_site, i);
         rows[i] = sortable_of(site, model->timers[site->timer].name, &site->time, site->calls, site->bytes);
@@ -302,7 +294,6 @@ static void print_sites(struct output *out, const struct model *model, const str
     note_rest(out, shown, sites->len);
     if (out->format != OUTPUT_TEXT)
         print_site_sizes(out, rows, shown);
-    g_free(rows);
 }
 
 bool view_mpi_time(struct output *out, const struct model *model, const struct traffic_summary *traffic,
