@@ -10,7 +10,8 @@ enum { USUAL_RANKS = 16, USUAL_FUNCTIONS = 10, USUAL_SITES = 15 };
 
 static size_t rows_to_show(const struct output *out, const struct order *order, size_t count, size_t usual)
 {
-    return order_limit(order, count, out->format == OUTPUT_TEXT ? usual : 0);
+    size_t limit = order_limit(order, count, out->format == OUTPUT_TEXT ? usual : 0);
+    return MIN(limit, count);
 }
 
 static void note_rest(struct output *out, size_t shown, size_t count)
