@@ -33,6 +33,13 @@ struct tau_table {
 bool tau_table_build(struct tau_table *table, struct profile *profile, const struct profile_thread *thread)
     TARRY_PRIVATE(tau_table_build);
 
+/* These write a blank before each number. Values need the C locale. */
+void tau_write_count(FILE *file, uint64_t count);
+void tau_write_value(FILE *file, double value);
+void tau_write_moments(FILE *file, const struct profile_moments *moments);
+/* Makes a metric's name fit for a folder's name, or for the word that heads a file. */
+void tau_spell_metric(char *name);
+
 /* Writes <metadata>...</metadata> on one line. */
 void tau_write_metadata(FILE *file, const struct profile *profile, const struct profile_thread *thread,
                         const char *metric_name);

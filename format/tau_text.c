@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static void write_count(FILE *file, uint64_t count)
+void tau_write_count(FILE *file, uint64_t count)
 {
     char digits[24], *first = digits + sizeof digits;
     do
@@ -22,12 +22,21 @@ static void write_count(FILE *file, uint64_t count)
 }
 
 /* Most values are whole, and printf is slow with those. Java reads no INF or NAN. */
-static void write_value(FILE *file, double value)
+void tau_write_value(FILE *file, double value)
 {
     if (value >= 0 && value < 1e15 && value == (double)(int64_t)value)
-        write_count(file, (uint64_t)value);
+        tau_write_count(file, (uint64_t)value);
     else
         fprintf(file, " %.16G", isnan(value) ? 0 : fabs(value) > 1e308 ? copysign(1e308, value) : value);
+}
+
+void tau_write_moments(FILE *file, const struct profile_moments *moments)
+{
+    tau_write_count(file, moments->count);
+    tau_write_value(file, moments->max);
+    tau_write_value(file, moments->min);
+    tau_write_value(file, moments->mean);
+    tau_write_value(file, moments->scatter + moments->mean * moments->mean * (double)moments->count);
 }
 
 static void write_name(FILE *file, const char *name)
@@ -41,19 +50,13 @@ static void write_events(FILE *file, const struct tau_table *table)
 {
     fprintf(file, "%zu userevents\n# eventname numevents max min mean sumsqr\n", table->event_count);
     for (const struct tau_event *event = table->events; event < table->events + table->event_count; event++) {
-        const struct profile_moments *moments = &event->moments;
         write_name(file, event->name);
-        write_count(file, moments->count);
-        write_value(file, moments->max);
-        write_value(file, moments->min);
-        write_value(file, moments->mean);
-        write_value(file, moments->scatter + moments->mean * moments->mean * (double)moments->count);
+        tau_write_moments(file, &event->moments);
         putc('\n', file);
     }
 }
 
-/* As part of a folder's name, or as the word that heads a file. */
-static void spell_metric(char *name)
+void tau_spell_metric(char *name)
 {
     while ((name = strpbrk(name, " \n\r/\\?%*:|\"<>=")))
         *name = '_';
@@ -64,17 +67,17 @@ static void write_text(FILE *file, const struct profile *profile, const struct p
 {
     char word[NAME_MAX];
     snprintf(word, sizeof word, "%s", profile->metrics[metric].name);
-    spell_metric(word);
+    tau_spell_metric(word);
     fprintf(file, "%zu templated_functions_MULTI_%s\n# Name Calls Subrs Excl Incl ProfileCalls # ",
             table->row_count, word);
     tau_write_metadata(file, profile, thread, profile->metrics[metric].name);
     putc('\n', file);
     for (const struct tau_row *row = table->rows; row < table->rows + table->row_count; row++) {
         write_name(file, row->name);
-        write_count(file, row->calls);
-        write_count(file, row->child_calls);
-        write_value(file, row->values[metric].exclusive);
-        write_value(file, row->values[metric].inclusive);
+        tau_write_count(file, row->calls);
+        tau_write_count(file, row->child_calls);
+        tau_write_value(file, row->values[metric].exclusive);
+        tau_write_value(file, row->values[metric].inclusive);
         fputs(" 0 GROUP=", file);
         write_name(file, row->group);
         fputs(" \n", file);
@@ -91,7 +94,7 @@ bool tau_metric_folder(char *result, size_t size, const char *folder, const stru
         return (size_t)snprintf(result, size, "%s", folder) < size;
     if ((size_t)snprintf(result, size, "%s/MULTI__%s", folder, profile->metrics[metric].name) >= size)
         return false;
-    spell_metric(result + strlen(folder) + 1);
+    tau_spell_metric(result + strlen(folder) + 1);
     return true;
 }
 

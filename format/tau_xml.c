@@ -136,11 +136,14 @@ static void write_rows(struct tau_xml *xml, const struct tau_table *table, uint3
         }
     }
     for (size_t i = 0; i < line_count; i++) {
-        fprintf(xml->threads, "%zu %" PRIu64 " %" PRIu64 " ", lines[i].id, lines[i].calls,
-                lines[i].child_calls);
-        for (size_t value = i * metric_count; value < (i + 1) * metric_count; value++)
-            fprintf(xml->threads, "%.16G %.16G ", values[value].exclusive, values[value].inclusive);
-        fputc('\n', xml->threads);
+        fprintf(xml->threads, "%zu", lines[i].id);
+        tau_write_count(xml->threads, lines[i].calls);
+        tau_write_count(xml->threads, lines[i].child_calls);
+        for (size_t value = i * metric_count; value < (i + 1) * metric_count; value++) {
+            tau_write_value(xml->threads, values[value].exclusive);
+            tau_write_value(xml->threads, values[value].inclusive);
+        }
+        fputs(" \n", xml->threads);
     }
     free(lines);
     free(values);
@@ -154,10 +157,9 @@ static void write_events(struct tau_xml *xml, const struct tau_table *table)
             fail(xml, ENOMEM);
             return;
         }
-        const struct profile_moments *moments = &table->events[i].moments;
-        fprintf(xml->threads, "%zu %" PRIu64 " %.16G %.16G %.16G %.16G\n", event->id, moments->count,
-                moments->max, moments->min, moments->mean,
-                moments->scatter + (double)moments->count * moments->mean * moments->mean);
+        fprintf(xml->threads, "%zu", event->id);
+        tau_write_moments(xml->threads, &table->events[i].moments);
+        fputc('\n', xml->threads);
     }
 }
 

@@ -9,7 +9,6 @@
 #define SHEET_HEADING "templated_functions"
 #define SHEET_METRIC_HEADING SHEET_HEADING "_MULTI_"
 #define SHEET_FOLDER_PREFIX "MULTI__"
-#define TAU_UNFIT_FOR_FOLDERS " \n\r/\\?%*:|\"<>=" /* a metric's name has "_" for these there */
 
 struct sheet_row {
     struct profile_string name;

@@ -37,7 +37,7 @@ const char *sheet_of_thread(struct sheet *sheet, struct profile *profile, const 
         return FAULT_NO_MEMORY;
     sheet_reset(sheet);
     g_autofree char *heading = g_strconcat(SHEET_METRIC_HEADING, profile->metrics[metric].name, NULL);
-    g_strdelimit(heading, TAU_UNFIT_FOR_FOLDERS, '_');
+    tau_spell_metric(heading);
     sheet->heading = intern(heading);
     sheet->metric = profile->metrics[metric].name;
     sheet->thread = thread->number;

@@ -53,7 +53,8 @@ static void print_thread(struct tau_totals *totals, const struct process *proces
 
 static bool names_metric(const char *wanted, const char *metric)
 {
-    g_autofree char *spelled = g_strdelimit(g_strdup(metric), TAU_UNFIT_FOR_FOLDERS, '_');
+    g_autofree char *spelled = g_strdup(metric);
+    tau_spell_metric(spelled);
     return g_ascii_strcasecmp(wanted, metric) == 0 || g_ascii_strcasecmp(wanted, spelled) == 0;
 }
 
