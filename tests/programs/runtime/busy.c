@@ -39,7 +39,7 @@ int main(void)
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     snprintf(path, sizeof path, "counts.%d", rank);
-    int file = open(path, O_CREAT | O_RDWR, 0600);
+    int file = open(path, O_CREAT | O_RDWR | O_TRUNC, 0600);
     if (ftruncate(file, THREADS * sizeof *counts) != 0)
         return 1;
     counts = mmap(NULL, THREADS * sizeof *counts, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
