@@ -8,7 +8,8 @@ from reading import beside_cat, cat_time, generate
 
 
 def measure(bench: Bench, title: str, folder: Path, traced: bool = False) -> None:
-    cat, page = cat_time(bench, folder / "tarry-data", 2), bench.folder / "page.html"
+    data, page = folder / "tarry-data", bench.folder / "page.html"
+    cat = bench.time("cat", *data.glob("*.trace")).seconds if traced else cat_time(bench, data, 2)
     beside_cat(bench, f"tarry html, {title}", cat, "tarry", "html", "-o", page, folder, repeats=2)
     bench.row("  the page's size", page.stat().st_size / 1e6, "MB", goal=10)
     if bench.has("chromedriver"):
