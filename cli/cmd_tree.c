@@ -17,21 +17,13 @@ static const GOptionEntry options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-static bool read_threshold(double *share, GError **error)
-{
-    char *end;
-    *share = g_ascii_strtod(threshold, &end) / 100;
-    if (end == threshold || end[*end == '%'] || !(*share >= 0 && *share <= 1))
-        return command_fail(error, "--threshold takes a percentage from 0 to 100, not '%s'", threshold);
-    return true;
-}
-
 static bool print_tree(struct invocation *call, GError **error)
 {
     struct tree_options view = {.order = call->order};
     int most_depth = G_MAXINT;
+    double percent = 0;
     if (!command_read_number("--depth", depth, 0, &most_depth, error) ||
-        (threshold && !read_threshold(&view.least_share, error)))
+        !command_read_real("--threshold", threshold, "%", 100, "a percentage from 0 to 100", &percent, error))
         return false;
     const struct model *model = invocation_model(call, error);
     if (!model)
@@ -39,7 +31,7 @@ static bool print_tree(struct invocation *call, GError **error)
 
     struct call_tree tree = call_tree_make(model, !inverted);
     view.most_depth = most_depth;
-    view.least_sample = view.least_share;
+    view.least_sample = view.least_share = percent / 100;
     if (!threshold && call->out.format == OUTPUT_TEXT) {
         bool large = MAX(model->node_count, model->timer_count) > SMALL_TREE;
         view.least_share = large && !tree.filtered ? USUAL_SHARE : 0;

@@ -83,6 +83,19 @@ bool command_read_number(const char *option, const char *text, int least, int *n
     return true;
 }
 
+bool command_read_real(const char *option, const char *text, const char *unit, double most,
+                       const char *wanted, double *number, GError **error)
+{
+    char *end;
+    if (!text)
+        return true;
+    double value = g_ascii_strtod(text, &end);
+    if (end == text || (*end && strcmp(end, unit) != 0) || !(value >= 0 && value <= most))
+        return command_fail(error, "%s takes %s, not '%s'", option, wanted, text);
+    *number = value;
+    return true;
+}
+
 static bool read_filter(struct filter *filter, GError **error)
 {
     for (char **list = typed.ranks; list && *list; list++)

@@ -53,6 +53,9 @@ struct model *invocation_model(struct invocation *call, GError **error);
 bool command_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* An option's value; with no `text`, the number stays as it is. */
 bool command_read_number(const char *option, const char *text, int least, int *number, GError **error);
+/* The same for a number from 0 to `most`, which `unit` may follow. `wanted` is for the message. */
+bool command_read_real(const char *option, const char *text, const char *unit, double most,
+                       const char *wanted, double *number, GError **error);
 
 /* For main: argv[0] is the command's name. */
 enum exit_status command_execute(const struct command *command, int argc, char **argv);

@@ -110,6 +110,12 @@ def test_small_messages_are_many_and_small(work, count, size, kind):
     assert list(findings(work)) == [kind]
 
 
+def test_a_slow_call_that_passes_no_messages(work):
+    write_run(work.path, *[{"force": 1, "MPI_Comm_spawn()": 2}] * 2,
+              events=[("Message size sent to all nodes", 10**6, 8)])
+    assert "Waiting in MPI costs 67% (2.00 s): ranks spend 2.00 s on average in MPI_Comm_spawn." in words(work)
+
+
 def test_top_timers(work):
     write_run(work.path, {"a": (1, 10), "b": 6}, {"a": (3, 30), "b": 3}, {"b": 3})
     b, a, _ = work.json("report")["timers"]

@@ -95,6 +95,12 @@ static struct traffic count_traffic(const struct model *model)
     return traffic;
 }
 
+/* As opposed to MPI_Comm_spawn or MPI_Win_lock. */
+static bool passes_messages(const char *call)
+{
+    return g_regex_match_simple("send|recv|wait|test|probe|start", call, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 static void add_point_to_point(struct inquiry *inquiry, double cost)
 {
     const struct model *model = inquiry->model;
@@ -104,7 +110,7 @@ static void add_point_to_point(struct inquiry *inquiry, double cost)
     if (!timer)
         return;
     finding.name = timer->name;
-    struct traffic traffic = count_traffic(model);
+    struct traffic traffic = passes_messages(timer->name) ? count_traffic(model) : (struct traffic){0};
     double per_rank = traffic.messages / model->rank_count;
     struct phrase size = text_bytes(traffic.bytes / fmax(traffic.messages, 1));
     const char *where =
