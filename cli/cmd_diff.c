@@ -27,13 +27,11 @@ struct sides {
 
 static bool read_percent(const char *option, const char *text, double *share, GError **error)
 {
-    if (!text)
-        return true;
-    char *end;
-    *share = g_ascii_strtod(text, &end) / 100;
-    if (end == text || (*end && !g_str_equal(end, "%")) || !isfinite(*share) || *share < 0)
-        return command_fail(error, "%s takes a percentage such as 5 or 2.5, not '%s'", option, text);
-    return true;
+    double percent = *share * 100;
+    bool read =
+        command_read_real(option, text, "%", G_MAXDOUBLE, "a percentage such as 5 or 2.5", &percent, error);
+    *share = percent / 100;
+    return read;
 }
 
 static bool open_last_two(struct sides *sides, const struct invocation *call, GError **error)

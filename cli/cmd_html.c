@@ -4,6 +4,8 @@
 
 #define USUAL_PATH "tarry.html"
 
+static const double LATEST = 1e9; /* seconds */
+
 static char *output_path, *from, *to;
 
 static const GOptionEntry options[] = {
@@ -14,23 +16,18 @@ static const GOptionEntry options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-static bool read_moment(const char *option, const char *text, int64_t *nanoseconds, GError **error)
+static bool read_moment(const char *option, const char *text, double *seconds, GError **error)
 {
-    if (!text)
-        return true;
-    char *end;
-    double seconds = g_ascii_strtod(text, &end);
-    if (end == text || *end || !(seconds >= 0 && seconds < 1e9))
-        return command_fail(error, "%s takes seconds since the start, such as 1.5, not '%s'", option, text);
-    *nanoseconds = (int64_t)(seconds * 1e9);
-    return true;
+    return command_read_real(option, text, "s", LATEST, "seconds since the start, such as 1.5", seconds,
+                             error);
 }
 
 static bool html(struct invocation *call, GError **error)
 {
-    struct time_window window = {0, INT64_MAX};
-    if (!read_moment("--from", from, &window.from, error) || !read_moment("--to", to, &window.to, error))
+    double first = 0, last = LATEST;
+    if (!read_moment("--from", from, &first, error) || !read_moment("--to", to, &last, error))
         return false;
+    struct time_window window = {(int64_t)(first * 1e9), (int64_t)(last * 1e9)};
     if (window.from >= window.to)
         return command_fail(error, "--to must be later than --from");
     const char *path = output_path ? output_path : USUAL_PATH;

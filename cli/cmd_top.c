@@ -118,21 +118,14 @@ static bool show_live(struct watch *watch, GError **error)
     return true;
 }
 
-static bool read_interval(int64_t *interval, GError **error)
-{
-    char *end = "";
-    double seconds = interval_text ? g_ascii_strtod(interval_text, &end) : 1;
-    if (end == interval_text || *end || !(seconds >= 0 && seconds <= 3600))
-        return command_fail(error, "--interval takes seconds from 0 to 3600, not '%s'", interval_text);
-    *interval = (int64_t)(seconds * G_USEC_PER_SEC);
-    return true;
-}
-
 static bool top(struct invocation *call, GError **error)
 {
-    struct watch watch = {.call = call, .view = {.order = &call->order, .threads = threads}};
-    if (!read_interval(&watch.interval, error))
+    double seconds = 1;
+    if (!command_read_real("--interval", interval_text, "s", 3600, "seconds from 0 to 3600", &seconds, error))
         return false;
+    struct watch watch = {.call = call,
+                          .view = {.order = &call->order, .threads = threads},
+                          .interval = (int64_t)(seconds * G_USEC_PER_SEC)};
     bool shown;
     if (!once && call->out.format == OUTPUT_TEXT && screen_open()) {
         shown = show_live(&watch, error);
