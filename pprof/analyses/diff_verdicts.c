@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-static const double SIGNIFICANCE_LEVEL = 0.05;
+/* Under the usual 0.05, so that false alarms stay clear of 5 in 100 even where noise passes the threshold. */
+static const double SIGNIFICANCE_LEVEL = 0.035;
 
 static void summarise(struct diff_figures *side, const double *times, const double *calls, size_t count)
 {
