@@ -1,6 +1,7 @@
 #include "format/settings_load.h"
 
 #include "format/private.h"
+#include "format/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,11 +28,6 @@ static const char *const other_names[] = {
     "TAU_CONF", "TAU_MAKEFILE", "TAU_OPTIONS", "TAU_ROOT", "TAU_ROOT_DIR",
     "TAU_HOME", "TAU_DIR",      "TAU_PATH",    "TAU_ARCH",
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static char upper(char letter)
 {
@@ -135,14 +131,6 @@ static void read_environment(const struct settings_loader *loader)
     }
 }
 
-static char *trim(char *text)
-{
-    text += strspn(text, " \t");
-    for (size_t length = strlen(text); length && strchr(" \t", text[length - 1]);)
-        text[--length] = '\0';
-    return text;
-}
-
 /* As a shell would: without its quotes, and without a comment. */
 static char *bare_value(char *value)
 {
@@ -186,14 +174,10 @@ void settings_read_text(const struct settings_loader *loader, const char *file, 
         return;
     }
     text[size] = '\0';
-    if (starts_with(text, "\xef\xbb\xbf"))
-        text += 3;
     for (unsigned number = 1; *text; number++) {
-        char *line = text, *end = text + strcspn(text, "\r\n"), place[256];
-        text = end + (starts_with(end, "\r\n") ? 2 : *end != '\0');
-        *end = '\0';
+        char place[256];
         snprintf(place, sizeof place, "%.230s:%u: ", file, number);
-        read_line(loader, place, line);
+        read_line(loader, place, take_line(&text));
     }
 }
 

@@ -41,7 +41,7 @@ static int compare_definitions(const void *left, const void *right)
 {
     const struct definition *a = left, *b = right;
     if (a->length != b->length)
-        return a->length < b->length ? -1 : 1;
+        return COMPARE(a->length, b->length);
     return memcmp(a->name, b->name, a->length);
 }
 

@@ -1,5 +1,7 @@
 #include "groups/pattern.h"
 
+#include "format/text.h"
+
 #include <string.h>
 
 struct wildcards {
@@ -49,19 +51,14 @@ static size_t word_length(const char *text)
     return length;
 }
 
-/* `list` has a blank after each word. */
 static bool starts_with_one_of(const char *text, const char *list)
 {
-    size_t length = word_length(text);
-    for (; *list; list = strchr(list, ' ') + 1)
-        if (strncmp(list, text, length) == 0 && list[length] == ' ')
-            return true;
-    return false;
+    return is_listed_n(text, word_length(text), list);
 }
 
 static size_t prefix_length(const char *text, const char *prefix)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
+    return starts_with(text, prefix) ? strlen(prefix) : 0;
 }
 
 /* Of what symbols have and sources do not. */
@@ -74,7 +71,7 @@ static size_t decoration_length(const char *text)
 /* An operator's signs are no brackets, and the blank in "operator new" ends no return type. */
 static size_t operator_length(const char *text)
 {
-    if (!starts_with_one_of(text, "operator "))
+    if (!starts_with_one_of(text, "operator"))
         return 0;
     size_t length = strlen("operator") + strspn(text + strlen("operator"), " ");
     length += prefix_length(text + length, "()");
@@ -133,11 +130,11 @@ static void copy_parameters(char *room, const char *text, const char *end, bool 
     while (text < end) {
         size_t length = word_length(text), skipped = is_blank(*text) ? 1 : decoration_length(text);
         if (!skipped &&
-            starts_with_one_of(text, "const volatile struct class enum union restrict __restrict "))
+            starts_with_one_of(text, "const volatile struct class enum union restrict __restrict"))
             skipped = length;
         if (is_entry && !skipped &&
             ((length > 2 && prefix_length(text + length - 2, "_t")) ||
-             starts_with_one_of(text, "string ostream istream "))) {
+             starts_with_one_of(text, "string ostream istream"))) {
             while (room > start && !strchr(",(<", room[-1]))
                 room--;
             *room++ = '#';

@@ -1,6 +1,7 @@
 #include "groups/selection.h"
 
 #include "format/system_headers.h"
+#include "format/text.h"
 #include "groups/pattern.h"
 #include "rts/rts.h"
 
@@ -125,15 +126,6 @@ static void add_entry(enum section section, const char *text)
     lists[section] = entry;
 }
 
-static char *trim(char *text)
-{
-    static const char blanks[] = " \t\f\v";
-    text += strspn(text, blanks);
-    for (size_t length = strlen(text); length && strchr(blanks, text[length - 1]);)
-        text[--length] = '\0';
-    return text;
-}
-
 static void read_entry(struct parser *parser, char *line)
 {
     char *quote = *line == '"' ? strrchr(line, '"') : NULL;
@@ -186,13 +178,8 @@ void selection_parse(const char *path, const char *text, size_t size)
     memcpy(copy, text, size);
     struct parser parser = {.path = path, .section = OUTSIDE};
     for (char *next = copy; *next;) {
-        /* Files that were joined have a byte order mark in the middle too. */
-        char *line = next + (strncmp(next, "\xef\xbb\xbf", 3) == 0 ? 3 : 0),
-             *end = line + strcspn(line, "\r\n");
-        next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-        *end = '\0';
         parser.line++;
-        read_line(&parser, trim(line));
+        read_line(&parser, trim(take_line(&next)));
     }
     check_ended(&parser);
     if (parser.warnings > MOST_WARNINGS)

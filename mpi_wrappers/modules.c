@@ -1,5 +1,7 @@
 #include "mpi_wrappers/modules.h"
 
+#include "format/text.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
@@ -36,7 +38,7 @@ struct code_place modules_place_of(uintptr_t address)
     if (dl_iterate_phdr(find_in_program, (void *)address) > 0 || !dladdr((void *)address, &info))
         return (struct code_place){0};
     return (struct code_place){info.dli_fname, info.dli_sname, info.dli_fbase,
-                               strncmp(basename(info.dli_fname), OWN_LIBRARY, strlen(OWN_LIBRARY)) == 0};
+                               starts_with(basename(info.dli_fname), OWN_LIBRARY)};
 }
 
 void *modules_symbol_from(const char *path, const char *symbol)

@@ -1,5 +1,6 @@
 #include "mpi_wrappers/sites.h"
 
+#include "format/text.h"
 #include "mpi_wrappers/library.h"
 
 #include <dlfcn.h>
@@ -20,8 +21,8 @@ struct map sites;
 static bool is_mpi_itself(struct code_place place)
 {
     const char *file = basename(place.path);
-    return place.is_own || strncmp(file, "mca_", strlen("mca_")) == 0 ||
-           strncmp(file, "libmca_", strlen("libmca_")) == 0 || modules_defines(place, "PMPI_Get_version");
+    return place.is_own || starts_with(file, "mca_") || starts_with(file, "libmca_") ||
+           modules_defines(place, "PMPI_Get_version");
 }
 
 static bool is_layer(struct code_place place, unsigned entry)
@@ -32,8 +33,7 @@ static bool is_layer(struct code_place place, unsigned entry)
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (modules_defines(place, marks[i]))
             return true;
-    return place.symbol && strncmp(place.symbol, "MPI_", strlen("MPI_")) == 0 &&
-           symbol_is_mpi_function(place.symbol);
+    return place.symbol && starts_with(place.symbol, "MPI_") && symbol_is_mpi_function(place.symbol);
 }
 
 static enum site_kind kind_of(struct code_place place, unsigned entry)

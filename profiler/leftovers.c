@@ -2,6 +2,7 @@
 
 #include "format/folders.h"
 #include "format/tau_table.h"
+#include "format/text.h"
 #include "rts/files.h"
 #include "rts/identity.h"
 
@@ -16,7 +17,7 @@ enum { METADATA_REACH = 64 << 10 };
 
 static bool read_place(const char *name, unsigned long place[3])
 {
-    if (strncmp(name, "profile", strlen("profile")) != 0)
+    if (!starts_with(name, "profile"))
         return false;
     char *end = (char *)name + strlen("profile");
     for (int i = 0; i < 3; i++) {
@@ -93,7 +94,7 @@ static void sweep_all_folders(const struct profile *profile)
     DIR *listing = opendir(rts_folder());
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         char folder[PATH_MAX];
-        if (strncmp(entry->d_name, "MULTI__", strlen("MULTI__")) == 0 &&
+        if (starts_with(entry->d_name, "MULTI__") &&
             (size_t)snprintf(folder, sizeof folder, "%s/%s", rts_folder(), entry->d_name) < sizeof folder)
             sweep(profile, folder, is_metric_folder(profile, folder));
     }

@@ -1,5 +1,7 @@
 #include "rts/counters.h"
 
+#include "format/text.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +36,7 @@ static const struct papi_api *papi;
 static const char *papi_event_of(const char *metric)
 {
     static const char native[] = "PAPI_NATIVE_";
-    return strncmp(metric, native, strlen(native)) == 0 ? metric + strlen(native) : metric;
+    return starts_with(metric, native) ? metric + strlen(native) : metric;
 }
 
 static const char *load_papi(void)
@@ -83,7 +85,7 @@ static bool begins_metric(const char *text)
         if (strlen(builtins[i].name) == strcspn(text, ":") &&
             strncasecmp(text, builtins[i].name, strcspn(text, ":")) == 0)
             return true;
-    return strncmp(text, "PAPI_", strlen("PAPI_")) == 0;
+    return starts_with(text, "PAPI_");
 }
 
 /* A native event's name holds "::" before it and may hold ":" before each of its modifiers. */

@@ -1,5 +1,6 @@
 #include "rts/process.h"
 
+#include "format/text.h"
 #include "rts/clock.h"
 #include "rts/files.h"
 #include "rts/warnings.h"
@@ -32,19 +33,12 @@ const char *rts_executable(void)
     return executable;
 }
 
-static bool is_listed(const char *list, const char *path)
-{
-    char word[NAME_MAX + 3];
-    snprintf(word, sizeof word, " %.255s ", strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
-    return strstr(list, word) != NULL;
-}
-
 static bool is_system_program(void)
 {
     static const char *const folders[] = {"/bin/",      "/sbin/",    "/usr/bin/",
                                           "/usr/sbin/", "/usr/lib/", "/usr/libexec/"};
     for (size_t i = 0; i < COUNT_OF(folders); i++)
-        if (strncmp(executable, folders[i], strlen(folders[i])) == 0)
+        if (starts_with(executable, folders[i]))
             return true;
     return false;
 }
@@ -53,21 +47,19 @@ enum process_role rts_process_role(void)
 {
     /* These only start other programs. */
     static const char starters[] =
-        " sh bash dash zsh ksh csh tcsh fish busybox env nice nohup time timeout stdbuf setsid taskset "
-        "numactl"
-        " hwloc-bind likwid-pin unshare xargs make gmake ssh sudo gdb mpirun mpiexec mpiexec.hydra "
-        "hydra_pmi_proxy"
-        " orterun orted prterun prted prte srun aprun jsrun tarry tarry-view tau_exec ";
+        "sh bash dash zsh ksh csh tcsh fish busybox env nice nohup time timeout stdbuf setsid taskset "
+        "numactl hwloc-bind likwid-pin unshare xargs make gmake ssh sudo gdb mpirun mpiexec mpiexec.hydra "
+        "hydra_pmi_proxy orterun orted prterun prted prte srun aprun jsrun tarry tarry-view tau_exec";
     /* These are the same wherever they are installed. */
     static const char utilities[] =
-        " mkdir rm cp mv ln cat ls echo date hostname sleep grep sed awk gawk cut tr sort"
-        " head tail tee touch dirname basename readlink uname wc find tar coreutils pprof ";
-    if (is_listed(starters, executable))
+        "mkdir rm cp mv ln cat ls echo date hostname sleep grep sed awk gawk cut tr sort "
+        "head tail tee touch dirname basename readlink uname wc find tar coreutils pprof";
+    if (is_listed(basename(executable), starters))
         return ROLE_TOOL;
     const char *launched = getenv(LAUNCH_PID_VARIABLE);
     if (launched && strtol(launched, NULL, 10) == getpid())
         return ROLE_SUBJECT;
-    if (is_listed(utilities, executable))
+    if (is_listed(basename(executable), utilities))
         return ROLE_TOOL;
     return launched && !is_system_program() ? ROLE_SUBJECT : ROLE_BYSTANDER;
 }

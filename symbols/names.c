@@ -1,5 +1,7 @@
 #include "symbols/names.h"
 
+#include "format/text.h"
+
 #include <libiberty/demangle.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -49,13 +51,13 @@ static const char *demangle_cxx(struct names *names, const char *text)
 
 static bool is_cxx_symbol(const char *text)
 {
-    return strncmp(text, "_Z", 2) == 0;
+    return starts_with(text, "_Z");
 }
 
 /* gfortran writes "__module_MOD_procedure". Returns the place of "_MOD_", or NULL. */
 static const char *fortran_separator(const char *text)
 {
-    return strncmp(text, "__", 2) == 0 ? strstr(text + 2, "_MOD_") : NULL;
+    return starts_with(text, "__") ? strstr(text + 2, "_MOD_") : NULL;
 }
 
 /* A leading dot is part of the name, as in clang's ".omp_outlined.". */
@@ -84,6 +86,6 @@ const char *names_demangle(struct names *names, const char *text)
     if (is_cxx_symbol(text) || fortran_separator(text))
         return names_of_function(names, text);
     /* Only class types: "f" is a name far more often than it is float. */
-    bool may_be_class = text[0] && (strchr("123456789NZ", text[0]) || strncmp(text, "St", 2) == 0);
+    bool may_be_class = text[0] && (strchr("123456789NZ", text[0]) || starts_with(text, "St"));
     return may_be_class ? demangle_cxx(names, text) : text;
 }

@@ -1,5 +1,7 @@
 #include "symbols/ranges.h"
 
+#include "format/private.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,10 +27,10 @@ static int outer_first(const void *first, const void *second)
 {
     const struct range *a = first, *b = second;
     if (a->low != b->low)
-        return a->low < b->low ? -1 : 1;
+        return COMPARE(a->low, b->low);
     if (a->high != b->high)
-        return a->high > b->high ? -1 : 1;
-    return (a->rank > b->rank) - (a->rank < b->rank);
+        return COMPARE(b->high, a->high);
+    return COMPARE(a->rank, b->rank);
 }
 
 /* Climbs from range `number` (index + 1), which begins at or before the address. */

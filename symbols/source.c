@@ -1,6 +1,7 @@
 #include "symbols/source.h"
 
 #include "format/system_headers.h"
+#include "format/text.h"
 #include "symbols/ranges.h"
 
 #include <dwarf.h>
@@ -143,7 +144,7 @@ static const char *full_path(struct source *source, Dwarf_Die *unit_die, const c
     const char *folder = text_of(unit_die, DW_AT_comp_dir);
     if (file[0] == '/' || !folder || folder[0] != '/')
         return file;
-    return names_format(source->names, "%s/%s", folder, strncmp(file, "./", 2) == 0 ? file + 2 : file);
+    return names_format(source->names, "%s/%s", folder, starts_with(file, "./") ? file + 2 : file);
 }
 
 static const char *path_of(struct source *source, struct unit *unit, size_t number)
@@ -179,7 +180,7 @@ static bool is_fortran(struct unit *unit)
 /* clang's name for the body of an OpenMP region or task, which says nothing. */
 static bool is_outlined(const char *name)
 {
-    return name && strncmp(name, ".omp", strlen(".omp")) == 0;
+    return name && starts_with(name, ".omp");
 }
 
 static const char *symbol_of(Dwarf_Die *die)

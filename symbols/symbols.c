@@ -89,18 +89,12 @@ static struct symbol look_up(struct symbols *symbols, const struct profile_modul
     return symbol;
 }
 
-static const char *short_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static struct symbol or_offset(struct symbols *symbols, const struct profile_module *module, uint64_t address,
                                struct symbol symbol)
 {
     if (!symbol.function && module)
         symbol.function =
-            names_format(&symbols->names, "%s+0x%" PRIx64, short_name(module->path), address - module->bias);
+            names_format(&symbols->names, "%s+0x%" PRIx64, basename(module->path), address - module->bias);
     else if (!symbol.function)
         symbol.function = names_format(&symbols->names, "0x%" PRIx64, address);
     return symbol;
@@ -122,7 +116,7 @@ static struct symbol symbol_of_sample(struct symbols *symbols, const struct prof
     if (module && functions_find_start(module->files.code, address - loaded->bias, &start))
         symbol.function = symbol_at(symbols, loaded, loaded->bias + start).function;
     else
-        symbol.function = module ? short_name(module->path) : "(code in no file)";
+        symbol.function = module ? basename(module->path) : "(code in no file)";
     return symbol;
 }
 
@@ -146,7 +140,7 @@ static const char *region_name(struct symbols *symbols, const struct profile_mod
     if (!symbol.file[0])
         return names_format(&symbols->names, "OpenMP parallel in %s", symbol.function);
     return names_format(&symbols->names, "OpenMP parallel in %s (%s:%d)", symbol.function,
-                        short_name(symbol.file), symbol.line);
+                        basename(symbol.file), symbol.line);
 }
 
 static const char *demangle(struct symbols *symbols, const char *text)

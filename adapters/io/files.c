@@ -1,6 +1,7 @@
 /* Which file a descriptor stands for. The kernel is asked once, so it does not matter how the
  * descriptor was made. */
 #include "adapters/io/io.h"
+#include "format/text.h"
 
 #include "adapters/regions/pair_map.h"
 
@@ -19,7 +20,7 @@ bool io_path_counts(const char *path)
 {
     static const char *const others[] = {"/proc/", "/sys/", "/dev/pts/", "/dev/ptmx", "/dev/tty", "/memfd:"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (strncmp(path, others[i], strlen(others[i])) == 0)
+        if (starts_with(path, others[i]))
             return false;
     return true;
 }

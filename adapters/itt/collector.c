@@ -1,6 +1,8 @@
 /* The collector's entry point, and the calls that need no file of their own. */
 #include "adapters/itt/collector.h"
 
+#include "format/text.h"
+
 #include <string.h>
 
 /* One object for each name, across all clients. `name_at` is the name's place in `initial`. */
@@ -107,7 +109,7 @@ static const struct {
 static void *find_call(const char *name)
 {
     static const char prefix[] = "__itt_";
-    for (size_t i = 0; strncmp(name, prefix, sizeof prefix - 1) == 0 && i < COUNT_OF(calls); i++)
+    for (size_t i = 0; starts_with(name, prefix) && i < COUNT_OF(calls); i++)
         if (strcmp(name + sizeof prefix - 1, calls[i].name) == 0)
             return calls[i].function;
     return NULL;

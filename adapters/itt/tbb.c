@@ -3,6 +3,7 @@
  * Nothing is ever said to be destroyed: an id means what it was last declared as. */
 #include "adapters/flow/flow.h"
 #include "adapters/itt/collector.h"
+#include "format/text.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -51,8 +52,7 @@ static bool is_in_runtime(const void *code)
         return *known;
     Dl_info place;
     const char *file = dladdr(code, &place) && place.dli_fname ? basename(place.dli_fname) : "";
-    bool answer =
-        strncmp(file, "libtbb", strlen("libtbb")) == 0 || strncmp(file, "libtarry", strlen("libtarry")) == 0;
+    bool answer = starts_with(file, "libtbb") || starts_with(file, "libtarry");
     pair_map_keep(&answers, (uintptr_t)code, 0, &answer, sizeof answer);
     return answer;
 }
@@ -97,8 +97,7 @@ void tbb_declare(itt_id id, itt_id parent, const char *type)
 {
     if (strcmp(type, "graph") == 0)
         remember(&graphs, id, tarry_flow_graph_create(NULL));
-    else if (strncmp(type, "input_port", strlen("input_port")) == 0 ||
-             strncmp(type, "output_port", strlen("output_port")) == 0)
+    else if (starts_with(type, "input_port") || starts_with(type, "output_port"))
         declare_port(id, find(&nodes, parent), type);
     else
         declare_node(id, find(&graphs, parent), type);

@@ -75,25 +75,9 @@ char *text_of(const char *format, ...)
     return checked(length < 0 ? NULL : text);
 }
 
-bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 const char *after(const char *text, const char *start)
 {
     return starts_with(text, start) ? text + strlen(start) : NULL;
-}
-
-bool is_listed(const char *word, const char *list)
-{
-    while (*list) {
-        size_t length = strcspn(list, " ");
-        if (strncmp(word, list, length) == 0 && !word[length])
-            return true;
-        list += length + strspn(list + length, " ");
-    }
-    return false;
 }
 
 const char *variable(const char *name)

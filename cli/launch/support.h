@@ -3,6 +3,8 @@
 #ifndef TARRY_CLI_LAUNCH_SUPPORT_H
 #define TARRY_CLI_LAUNCH_SUPPORT_H
 
+#include "format/text.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -19,11 +21,8 @@ const char *launcher_rank(void);
 
 void *allocate(size_t size);
 char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
-bool starts_with(const char *text, const char *start);
 /* What follows `start` in the text, or NULL if it starts otherwise. */
 const char *after(const char *text, const char *start);
-/* Whether the word is in a list that blanks separate. */
-bool is_listed(const char *word, const char *list);
 /* NULL if the variable is unset or empty. */
 const char *variable(const char *name);
 

@@ -5,6 +5,7 @@
  * Wrappers take every argument as a machine word. So they can pass a call on untouched when the
  * program uses an MPI whose handles have another size. */
 #include "format/private.h"
+#include "format/text.h"
 #include "mpi_wrappers/generator/prototypes.h"
 
 #include <ctype.h>
@@ -31,17 +32,6 @@ static const char fortran_functions[] =
     "Type_set_attr Win_create_errhandler Win_create_keyval Win_get_attr Win_set_attr "
     "Session_create_errhandler Op_create Info_get Info_get_nthkey Info_get_string";
 
-static bool lists(const char *list, const char *name, size_t length)
-{
-    while (*list) {
-        size_t listed = strcspn(list, " ");
-        if (listed == length && strncmp(list, name, length) == 0)
-            return true;
-        list += listed + strspn(list + listed, " ");
-    }
-    return false;
-}
-
 static bool ends_with(const char *text, const char *end)
 {
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
@@ -62,7 +52,7 @@ static const struct row *row_of(const char *name)
 {
     size_t length = strlen(name) - (ends_with(name, "_c") ? strlen("_c") : 0);
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        if (lists(rows[i].functions, name, length))
+        if (is_listed_n(name, length, rows[i].functions))
             return &rows[i];
     return NULL;
 }
@@ -146,7 +136,7 @@ static void print_wrappers(const struct prototype *function, int number)
     snprintf(symbol, sizeof symbol, "PMPI_%.*s", MAX_TEXT, function->name);
     print_wrapper(function, number, "SPELLED_MPI", symbol + 1, words);
     print_wrapper(function, number, "SPELLED_PMPI", symbol, words);
-    if (!lists(fortran_functions, function->name, strlen(function->name)))
+    if (!is_listed(function->name, fortran_functions))
         return;
     /* The error code follows, and then the length of each string. */
     int fortran_words = words + 1;
@@ -166,7 +156,7 @@ static void print_function_table(const struct prototype *functions, int count)
         const struct row *row = row_of(functions[i].name);
         const char *name = functions[i].name;
         printf("    {\"%s\", %s%s%s},\n", name, row ? row->flags : "0",
-               strncmp(name, "File_", strlen("File_")) == 0 ? " | FUNCTION_IO" : "",
+               starts_with(name, "File_") ? " | FUNCTION_IO" : "",
                strcasestr(name, "neighbor_all") ? " | FUNCTION_NEIGHBORHOOD" : "");
     }
     printf("};\nconst unsigned mpi_function_count = %d;\n", count);

@@ -1,5 +1,7 @@
 #include "mpi_wrappers/generator/prototypes.h"
 
+#include "format/text.h"
+
 #include <ctype.h>
 #include <err.h>
 #include <stdlib.h>
@@ -73,9 +75,9 @@ static void add_parameter(struct prototype *prototype, const char *text)
     text += strspn(text, " ");
     const char *end = text + strcspn(text, "[");
     const char *name = start_of_last_word(text, end);
-    if (strncmp(text, "...", 3) == 0) {
+    if (starts_with(text, "...")) {
         prototype->is_variadic = true;
-    } else if (name != text || strncmp(text, "void", 4) != 0) {
+    } else if (name != text || !starts_with(text, "void")) {
         if (prototype->parameter_count == MAX_PARAMETERS)
             errx(EXIT_FAILURE, "MPI_%s has too many parameters", prototype->name);
         copy_trimmed(prototype->parameters[prototype->parameter_count++], text, name == text ? end : name,
@@ -92,7 +94,7 @@ bool prototype_read(FILE *header, struct prototype *prototype)
         if (!opening || !closing || strchr(text, '{') || strstr(text, "typedef "))
             continue;
         const char *name = start_of_last_word(text, opening);
-        if (strncmp(name, "PMPI_", strlen("PMPI_")) != 0)
+        if (!starts_with(name, "PMPI_"))
             continue;
 
         *prototype = (struct prototype){0};

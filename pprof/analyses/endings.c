@@ -93,7 +93,7 @@ static int by_gravity(const void *left, const void *right)
         return b->ending.gravity - a->ending.gravity;
     if (!a->other_threads != !b->other_threads)
         return a->other_threads ? 1 : -1;
-    return (a->ranks->len > b->ranks->len) - (a->ranks->len < b->ranks->len);
+    return COMPARE(a->ranks->len, b->ranks->len);
 }
 
 static void clear_group(void *item)

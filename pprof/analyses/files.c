@@ -21,7 +21,7 @@ static void add_tally(struct file_use *file, const struct model_tally *tally)
 static int by_time(const void *left, const void *right)
 {
     const struct file_use *a = left, *b = right;
-    return a->time != b->time ? (a->time < b->time) - (a->time > b->time) : strcmp(a->path, b->path);
+    return a->time != b->time ? COMPARE(b->time, a->time) : strcmp(a->path, b->path);
 }
 
 GArray *files_list(const struct model *model)

@@ -153,7 +153,7 @@ static int by_saving(const void *left, const void *right)
 {
     double a = fmax(((const struct finding *)left)->saving, -1);
     double b = fmax(((const struct finding *)right)->saving, -1);
-    return (a < b) - (a > b);
+    return COMPARE(b, a);
 }
 
 static void clear_finding(void *item)

@@ -58,7 +58,7 @@ static struct split split_ranks(const struct inquiry *inquiry)
 static int by_number(const void *left, const void *right)
 {
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 static bool is_heavy(const struct split *split, uint32_t rank)

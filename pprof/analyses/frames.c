@@ -132,7 +132,7 @@ static void gather_process(void *state, const struct process *process)
 static int by_type_and_id(const void *a, const void *b)
 {
     const struct device *x = a, *y = b;
-    return x->type != y->type ? strcmp(x->type, y->type) : (x->id > y->id) - (x->id < y->id);
+    return x->type != y->type ? strcmp(x->type, y->type) : COMPARE(x->id, y->id);
 }
 
 static const char *list_devices(struct gathered_stage *stage, GStringChunk *strings)

@@ -262,7 +262,7 @@ void live_free(struct live *live)
 static int compare_rank(const void *key, const void *item)
 {
     int64_t wanted = *(const int64_t *)key, rank = ((const struct live_rank *)item)->rank;
-    return (wanted > rank) - (wanted < rank);
+    return COMPARE(wanted, rank);
 }
 
 const struct live_rank *live_find_rank(const struct live *live, int64_t rank)

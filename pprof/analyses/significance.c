@@ -1,5 +1,7 @@
 #include "pprof/analyses/significance.h"
 
+#include "format/private.h"
+
 #include <glib.h>
 #include <math.h>
 #include <stdbool.h>
@@ -10,7 +12,7 @@ enum { MOST_EXACT_RUNS = 40, MOST_SPLITS = 5000 };
 static int compare_doubles(const void *left, const void *right)
 {
     double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 double significance_median(const double *values, size_t count)

@@ -126,7 +126,7 @@ static void visit(void *state, const struct process *process)
 static int compare_receivers(const void *left, const void *right)
 {
     uint32_t a = ((const struct rank_pair *)left)->to, b = ((const struct rank_pair *)right)->to;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 /* Leaves one pair for each receiver, and returns their number. */

@@ -2,8 +2,6 @@
 
 #include "pprof/read/names.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 bool waits_filter_stream(const struct waits *waits, const struct filter *filter, uint32_t stream)
 {
     const struct trace_stream *found = &waits->trace->streams[stream];

@@ -22,7 +22,7 @@ static int by_start(const void *left, const void *right)
 {
     const struct model_thread *a = *(const struct model_thread *const *)left;
     const struct model_thread *b = *(const struct model_thread *const *)right;
-    return (a->start > b->start) - (a->start < b->start);
+    return COMPARE(a->start, b->start);
 }
 
 struct lane {
@@ -33,7 +33,7 @@ struct lane {
 static int by_end(const void *left, const void *right, void *unused G_GNUC_UNUSED)
 {
     const struct lane *a = left, *b = right;
-    return (a->end > b->end) - (a->end < b->end);
+    return COMPARE(a->end, b->end);
 }
 
 /* A thread that starts after another has ended continues that one's work. */

@@ -11,8 +11,6 @@ struct model_storage {
     GPtrArray *blocks; /* everything to free */
 };
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* Zeroed, never NULL, and freed with the model. */
 void *model_allocate(struct model *model, size_t count, size_t size);
 #define ALLOCATE(model, array, count) ((array) = model_allocate(model, count, sizeof *(array)))

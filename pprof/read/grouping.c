@@ -1,4 +1,5 @@
 /* Sorts processes into runs. docs/runs.md states the rules. */
+#include "format/private.h"
 #include "pprof/read/head.h"
 
 #include <stdlib.h>
@@ -12,8 +13,6 @@ struct slice {
 #define FOR_EACH_HEAD(head, slice)                                                                       \
     for (struct head **at_ = (slice).heads, *head; at_ < (slice).heads + (slice).count && (head = *at_); \
          at_++)
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 typedef int head_order(const struct head *a, const struct head *b);
 

@@ -135,7 +135,7 @@ static int compare_answers(const void *left, const void *right)
     if (a->module != b->module)
         return strcmp(catalog_key(module_of(a)), catalog_key(module_of(b)));
     if (a->offset != b->offset)
-        return a->offset < b->offset ? -1 : 1;
+        return COMPARE(a->offset, b->offset);
     return (int)a->question - (int)b->question;
 }
 

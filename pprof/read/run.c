@@ -53,7 +53,7 @@ static void add_to_group(struct group *group, struct head *head)
 static int compare_starts(const void *left, const void *right)
 {
     const struct group *a = left, *b = right;
-    return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+    return COMPARE(a->start_ns, b->start_ns);
 }
 
 /* Oldest first. `strays` gets the bad files that belong to none. */
@@ -83,7 +83,7 @@ static int compare_heads(const void *left, const void *right)
         a->format != b->format ? (int)a->format - (int)b->format : run_file_compare(&a->file, &b->file);
     if (!order && a->format == RUN_NATIVE) { /* the process that ran MPI, then the oldest */
         order = !a->identity.mpi_init_ns - !b->identity.mpi_init_ns;
-        order = order ? order : (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+        order = order ? order : COMPARE(a->start_ns, b->start_ns);
     }
     return order ? order : strcmp(a->file.name, b->file.name);
 }

@@ -28,10 +28,10 @@ const char *fault_of_errno(int number)
 int run_file_compare(const struct run_file *a, const struct run_file *b)
 {
     if (a->node != b->node)
-        return a->node < b->node ? -1 : 1;
+        return COMPARE(a->node, b->node);
     if (a->context != b->context)
-        return a->context < b->context ? -1 : 1;
-    return (a->thread > b->thread) - (a->thread < b->thread);
+        return COMPARE(a->context, b->context);
+    return COMPARE(a->thread, b->thread);
 }
 
 const char *buffer_resize(struct buffer *buffer, uint64_t size)

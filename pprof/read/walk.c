@@ -57,7 +57,7 @@ static void complain(struct worker *worker, enum problem_kind kind, const struct
 static int compare_threads(const void *left, const void *right)
 {
     const struct profile_thread *a = *(void *const *)left, *b = *(void *const *)right;
-    return (a->number > b->number) - (a->number < b->number);
+    return COMPARE(a->number, b->number);
 }
 
 static void choose_threads(const struct walk *walk, struct worker *worker, struct process *process)

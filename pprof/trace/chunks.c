@@ -160,7 +160,7 @@ static int by_sequence(const void *a, const void *b)
 {
     uint32_t left = ((const struct held_chunk *)a)->sequence,
              right = ((const struct held_chunk *)b)->sequence;
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 /* Keeps the newest chunks that have no gap between them, if they continue the file's. */

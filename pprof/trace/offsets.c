@@ -74,7 +74,7 @@ static double width(const struct bound *bound)
 
 static int by_width(const void *a, const void *b)
 {
-    return (width(a) > width(b)) - (width(a) < width(b));
+    return COMPARE(width(a), width(b));
 }
 
 static GArray *bounds_in(const struct offsets *offsets, int window)

@@ -146,7 +146,7 @@ static int by_thread(const void *a, const void *b)
 {
     uint32_t left = ((const struct trace_stream *)a)->thread,
              right = ((const struct trace_stream *)b)->thread;
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 static void read_streams(struct builder *builder, struct trace_process *process, const struct process *source,
@@ -350,7 +350,7 @@ void trace_close(struct trace *trace)
 static int by_world_rank(const void *key, const void *member)
 {
     uint32_t left = *(const uint32_t *)key, right = ((const struct trace_member *)member)->world_rank;
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 const struct trace_member *trace_member_of(const struct trace_communicator *communicator, uint32_t world_rank)

@@ -224,7 +224,7 @@ static GPtrArray *group_ranks(const struct output *out, const struct live *live)
 static int smallest_first(const void *left, const void *right)
 {
     const struct rank_group *a = *(struct rank_group *const *)left, *b = *(struct rank_group *const *)right;
-    return (a->ranks->len > b->ranks->len) - (a->ranks->len < b->ranks->len);
+    return COMPARE(a->ranks->len, b->ranks->len);
 }
 
 void view_rank_groups(struct output *out, const struct live *live, size_t most)

@@ -1,5 +1,7 @@
 #include "pprof/views/order.h"
 
+#include "format/private.h"
+
 #include <stdlib.h>
 
 bool order_read_key(const char *text, enum sort_key *key)
@@ -25,7 +27,7 @@ bool order_read_key(const char *text, enum sort_key *key)
 
 static int larger_first(const struct sortable *a, const struct sortable *b, enum sort_key key)
 {
-    return (a->figures[key] < b->figures[key]) - (a->figures[key] > b->figures[key]);
+    return COMPARE(b->figures[key], a->figures[key]);
 }
 
 static int compare(const void *left, const void *right, void *context)

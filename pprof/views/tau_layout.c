@@ -119,7 +119,7 @@ static int compare_lines(const void *left, const void *right, void *data)
     const struct tau_options *order = data;
     double a = sort_value(&((const struct tau_line *)left)->figures, order->sort);
     double b = sort_value(&((const struct tau_line *)right)->figures, order->sort);
-    return order->ascending ? (a > b) - (a < b) : (a < b) - (a > b);
+    return order->ascending ? COMPARE(a, b) : COMPARE(b, a);
 }
 
 static void sort_lines(GArray *lines, enum tau_sort sort, bool ascending)

@@ -65,7 +65,7 @@ static int by_group_and_rank(const void *a, const void *b, void *communicator)
                               *right = member_at(communicator, *(const uint32_t *)b);
     if (left->second_group != right->second_group)
         return left->second_group - right->second_group;
-    return (left->rank > right->rank) - (left->rank < right->rank);
+    return COMPARE(left->rank, right->rank);
 }
 
 /* Indices of the members that have rows, by group and rank. */
