@@ -6,6 +6,7 @@ SOVERSION := 0
 BUILD ?= build
 PREFIX ?= /usr/local
 MPICC ?= mpicc
+OBJCOPY ?= objcopy
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
@@ -34,6 +35,14 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a %.so,$^) $(PART_LIBS)
 LINK_LIBRARY = $(LINK) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -Wl,-Bsymbolic-functions \
 	-Wl,-z,now,-z,nodelete
 
+# A static library of one object, so that all of it is linked and its inner names stay its own.
+define LINK_ARCHIVE
+$(LD) -r -o $(BUILD)/obj/$(@F:.a=.o) $^
+$(OBJCOPY) --localize-hidden $(BUILD)/obj/$(@F:.a=.o)
+$(RM) $@
+$(AR) rcs $@ $(BUILD)/obj/$(@F:.a=.o)
+endef
+
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
@@ -51,8 +60,8 @@ $(BUILD)/bin $(BUILD)/lib $(BUILD)/libexec/tarry $(BUILD)/generated:
 PRODUCTS += $(addprefix $(BUILD)/,$(wildcard include/*.h include/*/*.h))
 
 # In the order of their dependencies.
-include $(wildcard $(addsuffix /build.mk,format symbols rts profiler mpi_wrappers adapters/* pprof cli \
-	examples packaging tests bench docs))
+include $(addsuffix /build.mk,format symbols rts profiler mpi_wrappers adapters/* pprof cli examples packaging \
+	tests bench docs)
 
 all: $(PRODUCTS)
 

@@ -11,4 +11,4 @@ $(BUILD)/bin/pprof: $(call objects,cli/pprof.c) $(PPROF_ARCHIVE) | $(BUILD)/bin
 
 PRODUCTS += $(TARRY_VIEW) $(BUILD)/bin/pprof
 
-include pprof/html/build.mk $(wildcard cli/*/build.mk)
+include pprof/html/build.mk cli/converters/build.mk cli/launch/build.mk

@@ -41,12 +41,8 @@ $(BUILD)/obj/mpi_wrappers/wrappers.o: $(BUILD)/generated/mpi_wrappers.c
 $(LIBTARRY_MPI).$(SOVERSION): $(MPI_OBJECTS) $(LIBTARRY)
 	$(LINK_LIBRARY)
 
-# One object: a Fortran program names none of the wrappers, and needs them all.
 $(BUILD)/lib/libtarry-mpi.a: $(MPI_OBJECTS) | $(BUILD)/lib
-	$(LD) -r -o $(BUILD)/obj/tarry-mpi.o $^
-	objcopy --localize-hidden $(BUILD)/obj/tarry-mpi.o
-	$(RM) $@
-	$(AR) rcs $@ $(BUILD)/obj/tarry-mpi.o
+	$(LINK_ARCHIVE)
 
 PRODUCTS += $(LIBTARRY_MPI) $(BUILD)/lib/libtarry-mpi.a
 else

@@ -7,7 +7,6 @@ STATIC_OBJECTS := $(FORMAT_OBJECTS) \
 	$(call objects,$(wildcard rts/*.c groups/*.c profiler/*.c $(CORE_ADAPTERS:%=adapters/%/*.c)))
 CORE_OBJECTS := $(STATIC_OBJECTS) $(call objects,$(wildcard $(INTERPOSERS:%=adapters/%/*.c)))
 LIBTARRY := $(BUILD)/lib/libtarry.so
-OBJCOPY ?= objcopy
 
 $(CORE_OBJECTS): PART_CFLAGS += -fno-plt -fno-semantic-interposition
 
@@ -15,11 +14,7 @@ $(LIBTARRY).$(SOVERSION): private PART_LIBS :=
 $(LIBTARRY).$(SOVERSION): $(CORE_OBJECTS) | $(BUILD)/lib
 	$(LINK_LIBRARY)
 
-# One object, so that its constructors are always linked and its inner names stay its own.
 $(BUILD)/lib/libtarry.a: $(STATIC_OBJECTS) | $(BUILD)/lib
-	$(LD) -r -o $(BUILD)/obj/tarry.o $^
-	$(OBJCOPY) --localize-hidden $(BUILD)/obj/tarry.o
-	$(RM) $@
-	$(AR) rcs $@ $(BUILD)/obj/tarry.o
+	$(LINK_ARCHIVE)
 
 PRODUCTS += $(LIBTARRY) $(BUILD)/lib/libtarry.a

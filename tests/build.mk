@@ -33,4 +33,4 @@ sanitize:
 	$(MAKE) BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' unit-test
 	$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread -Wno-tsan' unit-test
 
-include tests/lint.mk $(wildcard tests/fuzz/build.mk)
+include tests/lint.mk tests/fuzz/build.mk

@@ -24,4 +24,4 @@ $(BUILD)/bin/tau2otf2: $(call objects,cli/converters/tau2otf2.c) $(CONVERTER_OBJ
 $(CONVERTERS): | $(BUILD)/bin
 	$(LINK) -Wl,--as-needed $(PPROF_LIBS)
 
-PRODUCTS += $(if $(wildcard pprof/model/*.c),$(CONVERTERS))
+PRODUCTS += $(CONVERTERS)
