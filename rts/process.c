@@ -75,7 +75,7 @@ struct process_status rts_process_status(void)
     char status[4096];
     rts_read_text("/proc/self/status", status, sizeof status);
     bool main_has_ended = strstr(status, "\nState:\tZ") != NULL;
-    return (struct process_status){status_field(status, "\nVmHWM:"),
+    return (struct process_status){status_field(status, "\nVmRSS:"), status_field(status, "\nVmHWM:"),
                                    (unsigned)status_field(status, "\nThreads:") - main_has_ended,
                                    main_has_ended};
 }

@@ -18,8 +18,8 @@ enum process_role {
 enum process_role rts_process_role(void);
 
 struct process_status {
-    uint64_t peak_memory_kib;
-    unsigned live_threads; /* 0 if unknown */
+    uint64_t memory_kib, peak_memory_kib; /* resident; 0 if unknown */
+    unsigned live_threads;                /* 0 if unknown */
     bool main_has_ended;
 };
 /* Safe in a signal handler. */

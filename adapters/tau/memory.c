@@ -1,13 +1,11 @@
 /* TAU's memory events. The heartbeat thread takes the periodic samples, but counts them for the
  * thread that asked, so all updates of these events are under the runtime's lock. */
 #include "profiler/tally.h"
+#include "rts/process.h"
 
 #include <Profile/TauFunctions.h>
-#include <fcntl.h>
 #include <malloc.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum gauge { HEAP, RESIDENT, PEAK, GAUGE_COUNT };
 
@@ -21,19 +19,6 @@ static struct image_stat *periodic[GAUGE_COUNT];
 static bool disabled;
 static int interval = 10; /* seconds */
 
-static double read_status(const char *label)
-{
-    char text[4096];
-    int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return -1;
-    ssize_t size = read(file, text, sizeof text - 1);
-    close(file);
-    text[size > 0 ? size : 0] = '\0';
-    const char *line = strstr(text, label);
-    return line ? (double)strtol(line + strlen(label), NULL, 10) : -1;
-}
-
 /* KiB; below 0 if it is unknown. */
 static double read_gauge(enum gauge gauge)
 {
@@ -42,7 +27,9 @@ static double read_gauge(enum gauge gauge)
         return (double)(heap.uordblks + heap.hblkhd) / 1024;
     }
     RTS_OWN_WORK;
-    return read_status(gauge == RESIDENT ? "\nVmRSS:" : "\nVmHWM:");
+    struct process_status status = rts_process_status();
+    uint64_t kib = gauge == RESIDENT ? status.memory_kib : status.peak_memory_kib;
+    return kib ? (double)kib : -1;
 }
 
 static bool is_disabled(void)

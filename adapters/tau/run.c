@@ -1,6 +1,6 @@
 /* TAU's calls about the run as a whole. */
+#include "adapters/regions/pair_map.h"
 #include "adapters/tau/joined.h"
-#include "adapters/tau/number_map.h"
 #include "profiler/thread.h"
 
 #include <Profile/TauFunctions.h>
@@ -81,11 +81,10 @@ void Tau_exit(const char *message)
 void tarry_tau_no_effect(const char *what)
 {
     /* rts_warn would not repeat itself either, but this may stand in a hot loop. */
-    static struct number_map said;
-    uintptr_t *word = number_map_word(&said, (uintptr_t)what);
-    if (!word || __atomic_load_n(word, __ATOMIC_RELAXED))
+    static struct pair_map said;
+    if (pair_map_get(&said, (uintptr_t)what, 0))
         return;
-    __atomic_store_n(word, 1, __ATOMIC_RELAXED);
+    pair_map_keep(&said, (uintptr_t)what, 0, &(bool){true}, sizeof(bool));
     profiler_start();
     rts_warn("%s has no effect", what);
 }

@@ -1,7 +1,7 @@
 /* TAU's timers, phases and mappings. */
 #include "profiler/timers.h"
+#include "adapters/regions/pair_map.h"
 #include "adapters/tau/joined.h"
-#include "adapters/tau/number_map.h"
 #include "profiler/names.h"
 
 #include <Profile/TauFunctions.h>
@@ -51,15 +51,21 @@ void *tarry_tau_numbered_timer(const char *name, const char *gap, long number, c
     return tarry_timer_find(joined_number(&numbered, name, gap, number), type, group, group_name, flags);
 }
 
+/* It is 0 at first and never moves; NULL if memory ran out. */
+static uintptr_t *word_of(struct pair_map *map, uint64_t a, uint64_t b)
+{
+    return pair_map_keep(map, a, b, &(uintptr_t){0}, sizeof(uintptr_t));
+}
+
 /* A dynamic timer's word holds its finished passes above its depth: a start inside a pass of the
  * same name is recursion, and no new pass. */
 enum { DEPTH_BITS = 24, ONE_PASS = 1 << DEPTH_BITS, DEPTH_MASK = ONE_PASS - 1 };
 
 static uintptr_t *dynamic_state(const char *name)
 {
-    static struct number_map states;
+    static struct pair_map states;
     uint64_t id = name ? profiler_string(name, strlen(name)) : 0;
-    return number_map_word(&states, id << 32 | (uint32_t)tarry_thread());
+    return word_of(&states, id, (uint32_t)tarry_thread());
 }
 
 static tarry_timer *dynamic_timer(const char *name, uintptr_t state, int is_phase)
@@ -166,11 +172,11 @@ void tarry_tau_relabel(void *handle, const char *name, const char *type, const c
         __atomic_store_n(&old->timer, NULL, __ATOMIC_RELEASE);
 }
 
-static struct number_map mappings;
+static struct pair_map mappings;
 
 void *tarry_tau_map(TauGroup_t key, void *handle)
 {
-    uintptr_t *word = number_map_word(&mappings, key);
+    uintptr_t *word = word_of(&mappings, key, 0);
     if (word && __atomic_load_n(word, __ATOMIC_RELAXED) != (uintptr_t)handle)
         __atomic_store_n(word, (uintptr_t)handle, __ATOMIC_RELEASE);
     return handle;
@@ -178,6 +184,6 @@ void *tarry_tau_map(TauGroup_t key, void *handle)
 
 void *tarry_tau_mapped(TauGroup_t key)
 {
-    uintptr_t *word = number_map_word(&mappings, key);
+    uintptr_t *word = word_of(&mappings, key, 0);
     return word ? (void *)__atomic_load_n(word, __ATOMIC_ACQUIRE) : NULL;
 }
