@@ -19,7 +19,7 @@ static const char *name_of(struct profile *profile, uint64_t address, const char
     const struct profile_module *module = profile_module_at(profile, address);
     const char *file = "";
     int line = 0;
-    const char *function = tau_sample_function ? tau_sample_function(module, address, &file, &line) : NULL;
+    const char *function = tau_sample_function(module, address, &file, &line);
     if (!*file && module)
         file = module->path;
     size_t size = (function ? strlen(function) : 0) + strlen(file) + NAME_OVERHEAD;

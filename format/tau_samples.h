@@ -19,6 +19,6 @@ size_t tau_samples_list(struct tau_sample **samples, struct profile *profile,
 /* As symbols_api.sample, for any thread; NULL if code cannot be named. The runtime and the commands
  * each define it. */
 const char *tau_sample_function(const struct profile_module *module, uint64_t address, const char **file,
-                                int *line) __attribute__((weak));
+                                int *line);
 
 #endif

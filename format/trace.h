@@ -115,7 +115,6 @@ enum trace_code {
     CODE_PROBE,            /* ^ticks, communicator, ~peer, ~tag */
     CODE_COLLECTIVE,       /* communicator, ^instance, ~root, bytes sent, bytes received */
     CODE_COLLECTIVE_START, /* the same, ^request */
-    CODE_COUNT,
 };
 
 enum {

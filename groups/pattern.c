@@ -157,7 +157,7 @@ size_t signature_room(size_t length)
 
 static struct signature make_signature(const char *text, char *room, bool is_entry)
 {
-    static const char types[] = "void bool char short int long unsigned signed float double const static ";
+    static const char types[] = "void bool char short int long unsigned signed float double const static";
     const char *location = strstr(text, " [{");
     const char *end = location && is_entry ? location : text + strlen(text);
     struct parts parts = find_parts(text);

@@ -278,12 +278,6 @@ void model_free(struct model *model)
     g_free(model);
 }
 
-uint32_t model_find_timer(const struct model *model, const char *name)
-{
-    return index_of(model, TABLE_TIMERS,
-                    catalog_find(table_of(model, TABLE_TIMERS), name, tau_name_length(name, strlen(name))));
-}
-
 uint32_t model_find_rank(const struct model *model, uint32_t rank)
 {
     if (rank < model->rank_count && model->ranks[rank].rank == rank)

@@ -176,9 +176,6 @@ struct model {
 struct model *model_build(struct run *run, const struct filter *filter, GError **error);
 void model_free(struct model *model);
 
-/* The merged timer of this name, or MODEL_NONE. For any thread: a visitor can place a process's
- * timers with it. */
-uint32_t model_find_timer(const struct model *model, const char *name);
 /* The index in model.ranks, or MODEL_NONE. */
 uint32_t model_find_rank(const struct model *model, uint32_t rank);
 /* Whether the timer is MPI_Init, MPI_Init_thread or MPI_Finalize. */

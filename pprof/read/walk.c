@@ -88,7 +88,6 @@ static void load_image(const struct walk *walk, struct worker *worker, struct pr
         g_string_truncate(worker->stem, worker->stem->len - strlen(IMAGE_SUFFIX));
     process->stem = worker->stem->str;
     process->image = worker->image.bytes;
-    process->image_size = worker->profile.header.used;
     choose_threads(walk, worker, process);
 }
 

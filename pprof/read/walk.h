@@ -23,7 +23,6 @@ struct process {
     const char *path;    /* of that file; in an archive, ARCHIVE/NAME */
     const char *stem;    /* a native file's name without folder and suffix; else NULL */
     const void *image;   /* a native file's bytes; else NULL */
-    size_t image_size;   /* up to `used` */
     const struct profile_thread **threads; /* those that the filter takes, by number; at least one */
     uint32_t thread_count;
     /* What TAU's files say, by thread and then by metric; NULL for a native file. See sheet.h. */

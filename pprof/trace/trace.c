@@ -217,7 +217,6 @@ static void visit(void *state, const struct process *source)
         problems_add(builder->trace->run->problems, PROBLEM_BAD_FILE, "%s %s", path,
                      status->version > TRACE_VERSION ? TRACE_TOO_NEW : "has a garbled part of a trace");
     } else if (status) {
-        process.is_traced = true;
         process.error = status->error;
         process.path = find_trace_file(builder, source, status);
         builder->trace->has_own_messages |= status->has_own_messages;

@@ -37,9 +37,8 @@ struct trace_process {
     const char *path, *image_path; /* of its trace file and its profile */
     struct trace_clock *clock;
     struct image_clock start, end; /* the end is its last sign of life */
-    bool is_traced;
-    int error;           /* the errno that ended its trace early */
-    int64_t mpi_init_ns; /* real time; 0 without MPI */
+    int error;                     /* the errno that ended its trace early */
+    int64_t mpi_init_ns;           /* real time; 0 without MPI */
     uint32_t first_stream, stream_count;
     uint32_t operations; /* a bit for each that is among its timers */
     /* From the numbers in its files to indices in the trace. */

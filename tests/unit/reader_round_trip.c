@@ -120,10 +120,19 @@ static FILE *create(const struct truth *truth, const char *name)
     return file;
 }
 
+static uint32_t find_timer(const struct model *model, const char *name)
+{
+    g_autofree char *merged = g_strchomp(g_strdup(name));
+    for (uint32_t i = 0; i < model->timer_count; i++)
+        if (g_str_equal(model->timers[i].name, merged))
+            return i;
+    return MODEL_NONE;
+}
+
 static void check_timers(const struct truth *truth, const struct model *model)
 {
     for (size_t i = 1; i < TIMERS; i++) {
-        uint32_t found = model_find_timer(model, names[i]);
+        uint32_t found = find_timer(model, names[i]);
         assert_int_equal(found == MODEL_NONE ? 0 : model->timers[found].calls, truth->calls[i]);
         if (found == MODEL_NONE)
             continue;
