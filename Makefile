@@ -29,11 +29,14 @@ package_libs = $(shell $(PKG_CONFIG) --libs $(1))
 has_header = $(shell $(CC) $(CPPFLAGS) $(2) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
 left_out = $(if $(MAKE_RESTARTS),,$(info Leaving out $(1): $(2) was not found))
 
+# clang leaves a sanitizer's symbols for the program to bring.
+NO_UNDEFINED = $(if $(findstring -fsanitize,$(CFLAGS)),,-z defs)
+
 # A target sets PART_CFLAGS and PART_LIBS for the outside libraries that it needs.
 COMPILE = $(CC) $(PROJECT_FLAGS) -fPIC -fvisibility=hidden $(PART_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a %.so,$^) $(PART_LIBS)
 LINK_LIBRARY = $(LINK) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -Wl,-Bsymbolic-functions \
-	-Wl,-z,now,-z,nodelete
+	-Wl,-z,now,-z,nodelete $(NO_UNDEFINED)
 
 # A static library of one object, so that all of it is linked and its inner names stay its own.
 define LINK_ARCHIVE
