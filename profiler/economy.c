@@ -32,7 +32,7 @@ static struct review *review_of(struct thread *thread, const struct image_node *
             return NULL;
         if (thread->reviews)
             memcpy(reviews, thread->reviews, thread->review_capacity * sizeof *reviews);
-        economy_end_thread(thread);
+        rts_free(thread->reviews, thread->review_capacity * sizeof *reviews);
         thread->reviews = reviews;
         thread->review_capacity = capacity;
     }
@@ -85,7 +85,34 @@ void economy_note_tick(struct thread *thread, const struct image_frame *frame)
         node->flags &= ~(uint32_t)NODE_ECONOMY;
 }
 
+struct shortcut economy_no_shortcuts[SHORTCUTS];
+
+static bool add_shortcuts(struct thread *thread)
+{
+    RTS_LOCKED;
+    thread->shortcuts = rts_allocate(SHORTCUTS * sizeof *thread->shortcuts);
+    profiler_self.shortcuts = thread->shortcuts ? thread->shortcuts : economy_no_shortcuts;
+    return thread->shortcuts != NULL;
+}
+
+void economy_add_shortcut(const struct image_frame *top, uintptr_t function, struct image_node *node)
+{
+    struct thread *thread = profiler_self.thread;
+    if (!thread->on_side_stack && (thread->shortcuts || add_shortcuts(thread)))
+        thread->shortcuts[economy_shortcut_place(top, function)] =
+            (struct shortcut){function, top->node, node->key & KEY_TIMER_MASK, node};
+}
+
+void economy_forget_shortcuts(void)
+{
+    for (uint32_t i = 0; i < threads_count(); i++)
+        for (size_t place = 0; thread_at(i)->shortcuts && place < SHORTCUTS; place++)
+            thread_at(i)->shortcuts[place].function = 0;
+}
+
 void economy_end_thread(struct thread *thread)
 {
+    rts_free(thread->shortcuts, SHORTCUTS * sizeof *thread->shortcuts);
+    thread->shortcuts = NULL;
     rts_free(thread->reviews, thread->review_capacity * sizeof *thread->reviews);
 }

@@ -23,6 +23,26 @@ void economy_note_tick(struct thread *thread, const struct image_frame *frame);
 /* Under the lock. */
 void economy_end_thread(struct thread *thread);
 
+/* Leads from a compiled function and its caller straight to a node that was in economy mode.
+ * Each thread has a direct-mapped table of these, which spares two look-ups. */
+struct shortcut {
+    uintptr_t function;
+    uint32_t caller, timer;
+    struct image_node *node;
+};
+enum { SHORTCUTS = 512 };
+extern struct shortcut economy_no_shortcuts[SHORTCUTS];
+
+HOT_INLINE size_t economy_shortcut_place(const struct image_frame *top, uintptr_t function)
+{
+    return (function >> 4 ^ top->node << 3) % SHORTCUTS;
+}
+
+/* The thread is held. */
+void economy_add_shortcut(const struct image_frame *top, uintptr_t function, struct image_node *node);
+/* Under the lock, for all threads. */
+void economy_forget_shortcuts(void);
+
 /* The thread is held, and is released. */
 HOT_INLINE void economy_enter(struct image_frame *top, struct image_node *node, uint32_t timer,
                               uintptr_t function)

@@ -21,9 +21,9 @@ enum { CACHE_LINE = 64, MOST_ITEMS_IN_BLOCK = 512 };
 
 struct image_frame profiler_stand_ins[2] = {{.timer = KEY_TIMER_MASK}, {.timer = KEY_TIMER_MASK}};
 
-#define UNREGISTERED                               \
-    {                                              \
-        NO_FRAME, EMPTY_LOOKUP, EMPTY_LOOKUP, NULL \
+#define UNREGISTERED                                                     \
+    {                                                                    \
+        NO_FRAME, EMPTY_LOOKUP, EMPTY_LOOKUP, economy_no_shortcuts, NULL \
     }
 RTS_THREAD_LOCAL struct thread_self profiler_self = UNREGISTERED;
 
@@ -175,8 +175,8 @@ static struct thread *register_thread(void)
                                 : create(spawn.ticks ? spawn.ticks : rts_ticks());
     if (!thread)
         return NULL;
-    profiler_self =
-        (struct thread_self){thread->own_stack.first->frames, thread->nodes, EMPTY_LOOKUP, thread};
+    profiler_self = (struct thread_self){thread->own_stack.first->frames, thread->nodes, EMPTY_LOOKUP,
+                                         economy_no_shortcuts, thread};
     pthread_setspecific(exit_key, &exit_key);
     if (is_main ? endings_are_caught() : !arena_is_mapped())
         rts_signal_stack_add();

@@ -36,6 +36,7 @@ struct thread {
     struct counters *counters;
     struct review *reviews; /* economy mode's, by node */
     uint32_t review_capacity;
+    struct shortcut *shortcuts;
     struct cut_call *cut_calls;
     struct borrowed_path *borrowed_paths;
     uint64_t adoptions; /* a bit for each open one, innermost lowest: whether it pushed a frame */
@@ -46,7 +47,8 @@ struct thread {
 struct thread_self {
     struct image_frame *top; /* the innermost open call, or one of the stand-ins below */
     struct lookup nodes, tallies;
-    struct thread *thread; /* NULL until the thread first uses Tarry */
+    const struct shortcut *shortcuts; /* economy mode's */
+    struct thread *thread;            /* NULL until the thread first uses Tarry */
 };
 extern RTS_THREAD_LOCAL struct thread_self profiler_self TARRY_PRIVATE(profiler_self);
 

@@ -28,6 +28,7 @@ HOT_INLINE const struct function *find(uintptr_t address)
 static void forget_range(uintptr_t start, uintptr_t end)
 {
     RTS_LOCKED;
+    economy_forget_shortcuts();
     for (uint64_t slot = 0; slot <= UINT64_MAX >> functions.shift; slot++) {
         struct function *function = functions.slots[slot];
         if (function && start <= function->address && function->address < end)
@@ -69,23 +70,40 @@ static __attribute__((noinline)) void enter_new(uintptr_t address)
         tarry_timer_start(&timer_numbered(function->timer)->handle);
 }
 
+HOT_INLINE bool functions_may_start(void)
+{
+    return __atomic_load_n(&tarry_gate.starting, __ATOMIC_RELAXED) & TARRY_GROUP_DEFAULT;
+}
+
+/* The thread is held, and is released. */
+static __attribute__((noinline)) void enter_other(uintptr_t address, struct image_frame *top)
+{
+    const struct function *function = find(address);
+    if (unlikely(!function || !function->timer || !functions_may_start())) {
+        profiler_release(top);
+        if (!function)
+            enter_new(address);
+        return;
+    }
+    struct image_node *node = timing_find_child(top, function->timer);
+    if (node && node->flags & NODE_ECONOMY) {
+        economy_add_shortcut(top, address, node);
+        economy_enter(top, node, function->timer, address);
+    } else {
+        profiler_enter_other(top, function->timer, node);
+    }
+}
+
 void __cyg_profile_func_enter(void *address, void *call_site)
 {
     (void)call_site;
-    const struct function *function = find((uintptr_t)address);
-    if (unlikely(!function)) {
-        enter_new((uintptr_t)address);
-        return;
-    }
-    uint32_t timer = function->timer;
-    if (unlikely(!timer || !(__atomic_load_n(&tarry_gate.starting, __ATOMIC_RELAXED) & TARRY_GROUP_DEFAULT)))
-        return;
     struct image_frame *top = profiler_hold();
-    struct image_node *node = timing_find_child(top, timer);
-    if (likely(node && node->flags & NODE_ECONOMY))
-        economy_enter(top, node, timer, (uintptr_t)address);
+    const struct shortcut *known = &profiler_self.shortcuts[economy_shortcut_place(top, (uintptr_t)address)];
+    if (likely(known->function == (uintptr_t)address && known->caller == top->node &&
+               known->node->flags & NODE_ECONOMY && functions_may_start()))
+        economy_enter(top, known->node, known->timer, (uintptr_t)address);
     else
-        profiler_enter_other(top, timer, node);
+        enter_other((uintptr_t)address, top);
 }
 
 static __attribute__((noinline)) void exit_other(uintptr_t address)
