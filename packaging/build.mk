@@ -7,6 +7,7 @@ FILL_IN = mkdir -p $(@D) && sed -e 's|@VERSION@|$(VERSION)|g' -e 's|@SOVERSION@|
 PKG_CONFIG_FILES := $(patsubst %,$(BUILD)/lib/pkgconfig/%.pc,tarry $(if $(HAVE_MPI),tarry-mpi))
 CMAKE_FILES := $(patsubst %,$(BUILD)/lib/cmake/Tarry/%.cmake,TarryConfig TarryConfigVersion)
 STUB_MAKEFILES := $(BUILD)/lib/Makefile.tau $(BUILD)/lib/Makefile.tau-mpi
+TAU_LIBRARY := $(BUILD)/lib/libTAU.so
 MODULE_FILE := $(BUILD)/share/modulefiles/tarry/$(VERSION)
 COMPLETIONS := $(addprefix $(BUILD)/share/bash-completion/completions/,tarry tau_exec pprof)
 DOCUMENTS := $(addprefix $(BUILD)/share/doc/tarry/,$(wildcard README.md CHANGELOG.md docs/*.*))
@@ -17,6 +18,9 @@ $(CMAKE_FILES): $(BUILD)/lib/cmake/Tarry/%: packaging/%.in include/tarry.h
 	$(FILL_IN)
 $(STUB_MAKEFILES): packaging/Makefile.tau.in $(MPI_STAMP)
 	$(FILL_IN)
+# For builds that look for TAU's library by name. The linker finds these files beside the script.
+$(TAU_LIBRARY): $(LIBTARRY) $(LIBTARRY_MPI)
+	printf '/* GNU ld script */\nINPUT($(if $(HAVE_MPI),AS_NEEDED(libtarry-mpi.so) )libtarry.so)\n' > $@
 $(MODULE_FILE): packaging/modulefile.in
 	$(FILL_IN)
 $(COMPLETIONS): packaging/completion.bash
@@ -38,7 +42,7 @@ $(SUBCOMMAND_PAGES): $(MANUAL)/tarry-%.1: $(BUILD)/bin/tarry $(TARRY_VIEW) packa
 	$(call write_page,$< $* --help)
 
 PRODUCTS += $(PKG_CONFIG_FILES) $(CMAKE_FILES) $(STUB_MAKEFILES) $(MODULE_FILE) $(COMPLETIONS) $(DOCUMENTS) \
-	$(PROGRAM_PAGES) $(SUBCOMMAND_PAGES)
+	$(TAU_LIBRARY) $(PROGRAM_PAGES) $(SUBCOMMAND_PAGES)
 
 INSTALLED = $(filter bin/% lib/% libexec/% include/% share/%,$(PRODUCTS:$(BUILD)/%=%))
 install uninstall: export TARRY_DESTINATION = $(DESTDIR)$(PREFIX)

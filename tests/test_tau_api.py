@@ -28,6 +28,17 @@ def test_the_headers_give_no_warning(work, compiler, standard, switch):
     assert result.stderr == ""
 
 
+@pytest.mark.parametrize("switch", ["-DPROFILING_ON", "-UPROFILING_ON"])
+def test_a_program_may_keep_short_names_for_itself(work, switch):
+    (work.path / "own.cpp").write_text("""#define TAU_BLITZ TAU_USER1
+        #include <TAU.h>
+        struct Profiler {};
+        template <class CT> CT zero(Profiler) { return CT(0); }
+        int main(int argc, char **argv) { TAU_PROFILE_INIT(argc, argv); return zero<int>(Profiler()); }""")
+    work.run("g++", "-Wall", "-Wextra", "-Werror", "-DTARRY_NO_SHORT_NAMES", switch, "-fsyntax-only",
+             f"-I{PREFIX / 'include'}", "own.cpp")
+
+
 def test_without_profiling_on_no_library_is_needed(work):
     program = work.build("tau/classes.cpp", f"-I{PREFIX / 'include'}", linked=False)
     assert work.run(program).stdout == "2\n"
@@ -107,6 +118,11 @@ def test_queries_dumps_and_purges(work, api):
     assert calls(work.profile()) == {"open": 1}
 
 
+def test_queries_take_a_name_without_its_type(work, api):
+    assert work.run(api, "untyped").stdout == "3 2 0\n"
+    assert calls(work.profile("sel_dump.0.0.0")) == {"fill int": 2, "fill long": 1}
+
+
 def test_queries_give_each_metric(work, api):
     lines = work.run(api, "queries", env={"TAU_METRICS": "TIME,CPU_TIME"}).stdout.splitlines()
     assert (lines[1], lines[3]) == ("3 3 0 2 TIME 1", "3 3 1 TIME CPU_TIME")
@@ -168,7 +184,7 @@ def test_tracing_on_traces_unless_the_environment_says_no(work):
 
 
 def test_classes_mappings_and_type_names(work):
-    result = work.run(work.build("tau/classes.cpp"))
+    result = work.run(work.build("tau/classes.cpp", "-DTAU_DOT_H_LESS_HEADERS"))  # as in TAU's TAU_DEFS
     assert result.stdout.splitlines() == [
         "2", "inner early 1", "void ()|TAU_IO|2|2|1|14", "3000 9e+06 1", "Grid::fill()", "100000 0 11",
         "1 1 0 0 [  ] 0"]

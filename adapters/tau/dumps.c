@@ -55,6 +55,14 @@ static void check_written(int error, const char *prefix)
         rts_warn("cannot write %s.* in %s: %s", prefix, profiler_folder(), strerror(error));
 }
 
+static bool is_wanted(const struct tau_row *row, const char *const *names, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (names[i] && (view_compare_names(names[i], row->name) == 0 || view_is_named(row, names[i])))
+            return true;
+    return false;
+}
+
 static void dump_values(const char *const *names, int count, const char *prefix)
 {
     VIEW(view);
@@ -63,10 +71,7 @@ static void dump_values(const char *const *names, int count, const char *prefix)
     struct tau_table *table = &view.table;
     size_t kept = 0;
     for (size_t row = 0; row < table->row_count; row++) {
-        int i = 0;
-        while (i < count && !(names[i] && view_compare_names(names[i], table->rows[row].name) == 0))
-            i++;
-        if (i < count)
+        if (is_wanted(&table->rows[row], names, count))
             table->rows[kept++] = table->rows[row];
     }
     table->row_count = kept;

@@ -67,26 +67,38 @@ static int as_int(uint64_t count)
     return count > INT_MAX ? INT_MAX : (int)count;
 }
 
-/* Sorts the rows, and adds up those of one name. */
-static void merge_rows(struct tau_table *table, uint32_t metric_count)
+/* What a query gives for one name. */
+struct answer {
+    uint64_t calls, child_calls;
+    double *exclusive, *inclusive;
+    int metric_count;
+};
+
+static void add_row(struct answer *answer, const struct tau_row *row)
 {
-    sort_by_name(table->rows, table->row_count, sizeof *table->rows);
-    size_t kept = 0;
-    for (size_t i = 0; i < table->row_count; i++) {
-        const struct tau_row *row = &table->rows[i];
-        if (!kept || by_name(&table->rows[kept - 1], row) != 0) {
-            table->rows[kept++] = *row;
-            continue;
-        }
-        struct tau_row *sum = &table->rows[kept - 1];
-        sum->calls += row->calls;
-        sum->child_calls += row->child_calls;
-        for (uint32_t metric = 0; metric < metric_count; metric++) {
-            sum->values[metric].inclusive += row->values[metric].inclusive;
-            sum->values[metric].exclusive += row->values[metric].exclusive;
-        }
+    answer->calls += row->calls;
+    answer->child_calls += row->child_calls;
+    for (int metric = 0; metric < answer->metric_count; metric++) {
+        answer->exclusive[metric] += row->values[metric].exclusive;
+        answer->inclusive[metric] += row->values[metric].inclusive;
     }
-    table->row_count = kept;
+}
+
+/* Adds the rows of this name or, if there are none, those of this name and any type. They are sorted. */
+static void add_rows(struct answer *answer, const struct tau_table *table, const char *name)
+{
+    const struct tau_row *end = table->rows + table->row_count;
+    const struct tau_row *row = find_by_name(name, table->rows, table->row_count, sizeof *row);
+    if (!row) {
+        for (row = table->rows; row < end; row++)
+            if (view_is_named(row, name))
+                add_row(answer, row);
+        return;
+    }
+    while (row > table->rows && by_name(row - 1, &name) == 0)
+        row--;
+    for (; row < end && by_name(row, &name) == 0; row++)
+        add_row(answer, row);
 }
 
 static void *new_array(int count, size_t item_size)
@@ -99,7 +111,7 @@ void Tau_get_function_values(const char *const *names, int count, double ***excl
 {
     VIEW(view);
     struct tau_table *table = &view.table;
-    merge_rows(table, view.profile.metric_count);
+    sort_by_name(table->rows, table->row_count, sizeof *table->rows);
     copy_names(metrics, metric_count, view.profile.metrics, view.profile.metric_count,
                sizeof *view.profile.metrics);
     *exclusive = new_array(count, sizeof **exclusive);
@@ -107,17 +119,13 @@ void Tau_get_function_values(const char *const *names, int count, double ***excl
     *calls = new_array(count, sizeof **calls);
     *child_calls = new_array(count, sizeof **child_calls);
     for (int i = 0; i < count && *exclusive && *inclusive && *calls && *child_calls; i++) {
-        double *own = (*exclusive)[i] = new_array(*metric_count, sizeof *own);
-        double *whole = (*inclusive)[i] = new_array(*metric_count, sizeof *whole);
-        const struct tau_row *row = find_by_name(names[i], table->rows, table->row_count, sizeof *row);
-        if (!row || !own || !whole)
-            continue;
-        (*calls)[i] = as_int(row->calls);
-        (*child_calls)[i] = as_int(row->child_calls);
-        for (int metric = 0; metric < *metric_count; metric++) {
-            own[metric] = row->values[metric].exclusive;
-            whole[metric] = row->values[metric].inclusive;
-        }
+        struct answer answer = {.metric_count = *metric_count};
+        answer.exclusive = (*exclusive)[i] = new_array(*metric_count, sizeof(double));
+        answer.inclusive = (*inclusive)[i] = new_array(*metric_count, sizeof(double));
+        if (table->row_count && answer.exclusive && answer.inclusive)
+            add_rows(&answer, table, names[i]);
+        (*calls)[i] = as_int(answer.calls);
+        (*child_calls)[i] = as_int(answer.child_calls);
     }
 }
 

@@ -31,3 +31,12 @@ int view_compare_names(const char *left, const char *right)
         return right_ends - left_ends;
     return (unsigned char)*left - (unsigned char)*right;
 }
+
+bool view_is_named(const struct tau_row *row, const char *name)
+{
+    size_t length = name ? strlen(name) : 0;
+    if (!name || !row->timer || strncmp(row->name, name, length) != 0 || row->name[length] != ' ')
+        return false;
+    const tarry_timer *timer = tarry_timer_by_id(row->timer - 1);
+    return timer && strcmp(tarry_timer_describe(timer).name, name) == 0;
+}

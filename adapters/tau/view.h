@@ -23,4 +23,7 @@ void view_close(struct view *view);
 /* Orders names as strcmp does, but without regard to trailing blanks. */
 int view_compare_names(const char *left, const char *right);
 
+/* Whether the row is that of a timer with this name, whatever its type. */
+bool view_is_named(const struct tau_row *row, const char *name);
+
 #endif

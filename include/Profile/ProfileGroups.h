@@ -23,7 +23,9 @@ typedef unsigned long TauGroup_t;
 #define TAU_SUBFIELD 0x00002000
 #define TAU_COMMUNICATION 0x00004000
 #define TAU_DESCRIPTOR_OVERHEAD 0x00008000
+#ifndef TAU_BLITZ /* Blitz++ brings its own */
 #define TAU_BLITZ 0x00010000
+#endif
 #define TAU_HPCXX 0x00020000
 #define TAU_PYTHON 0x00040000
 #define TAU_KOKKOS 0x00080000

@@ -140,7 +140,7 @@
 #define TAU_TYPE_STRING(v, value) TARRY_TAU_DECLARATION(TARRY_TAU_STRING(v, value))
 #ifdef __cplusplus
 #define TAU_CT(object) TARRY_TAU_VALUE(::tarry_tau::demangle(typeid(object).name()), "")
-#ifndef CT
+#if !defined(CT) && !defined(TARRY_NO_SHORT_NAMES)
 #define CT(object) TAU_CT(object)
 #endif
 #endif
@@ -179,9 +179,10 @@
 #define TAU_ENABLE_INSTRUMENTATION() TARRY_TAU_STATEMENT(tarry_resume())
 #define TAU_DISABLE_INSTRUMENTATION() TARRY_TAU_STATEMENT(tarry_pause())
 
-/* The run. */
-#define TAU_PROFILE_INIT(argc, argv) TARRY_TAU_STATEMENT(tarry_tau_read_arguments(argc, argv))
-#define TAU_INIT(argc, argv) TARRY_TAU_STATEMENT(Tau_init_ref(argc, argv))
+/* The run. A main often has no other use for its parameters, so they count as used even when off. */
+#define TAU_PROFILE_INIT(argc, argv) \
+    (void)TARRY_TAU_VALUE(tarry_tau_read_arguments(argc, argv), ((void)(argc), (void)(argv)));
+#define TAU_INIT(argc, argv) (void)TARRY_TAU_VALUE(Tau_init_ref(argc, argv), ((void)(argc), (void)(argv)));
 #define TAU_PROFILE_EXIT(message) TARRY_TAU_STATEMENT(Tau_exit(TARRY_TAU_TEXT(message)))
 #define TAU_PROFILE_SET_NODE(node) TARRY_TAU_STATEMENT(tarry_set_node(node))
 #define TAU_PROFILE_SET_CONTEXT(context) TARRY_TAU_STATEMENT(tarry_set_context(context))

@@ -337,8 +337,7 @@ using tarry_tau::Profiler;
 } // namespace classes
 } // namespace tarry_tau
 
-/* A program with classes of these names defines TAU_DOT_H_LESS_HEADERS. */
-#ifndef TAU_DOT_H_LESS_HEADERS
+#ifndef TARRY_NO_SHORT_NAMES
 using namespace tarry_tau::classes;
 #endif
 }

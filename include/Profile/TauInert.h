@@ -11,10 +11,10 @@
 /* Arguments count as used, but are not evaluated. */
 #define TARRY_TAU_INERT_WITH(name, argument) TARRY_TAU_STATEMENT(((void)sizeof(argument), tarry_tau_no_effect(name)))
 
-#ifndef TYPE_STRING
+#if !defined(TYPE_STRING) && !defined(TARRY_NO_SHORT_NAMES)
 #define TYPE_STRING(v, value) TAU_TYPE_STRING(v, value)
 #endif
-#ifndef PROFILED_BLOCK
+#if !defined(PROFILED_BLOCK) && !defined(TARRY_NO_SHORT_NAMES)
 #define PROFILED_BLOCK(name, type) TAU_PROFILE(name, type, TAU_DEFAULT)
 #endif
 

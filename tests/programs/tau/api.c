@@ -131,6 +131,27 @@ static void events(void)
     TAU_METADATA_ITERATION("residual", 3, "0.5");
 }
 
+static void untyped(void)
+{
+#ifdef PROFILING_ON
+    const char **metrics, *wanted[] = {"fill", "fill int", "fil"};
+    int metric_count, *calls, *child_calls;
+    double **exclusive, **inclusive;
+    TAU_PROFILE("fill", "int", TAU_USER);
+    {
+        TAU_PROFILE("fill", "int", TAU_USER);
+    }
+    {
+        TAU_PROFILE("fill", "long", TAU_USER);
+        TAU_START("fill in");
+        TAU_STOP("fill in");
+    }
+    TAU_GET_FUNC_VALS(wanted, 3, exclusive, inclusive, calls, child_calls, metrics, metric_count);
+    printf("%d %d %d\n", calls[0], calls[1], calls[2]);
+    TAU_DUMP_FUNC_VALS(wanted, 1);
+#endif
+}
+
 static void queries(void)
 {
     TAU_PROFILE_STMT(void *timer)
@@ -315,7 +336,7 @@ int main(int argc, char **argv)
     } cases[] = {{"handles", handles},   {"labels", labels},     {"groups", groups}, {"phases", phases},
                  {"events", events},     {"queries", queries},   {"memory", memory}, {"forks", forks},
                  {"identity", identity}, {"periodic", periodic}, {"direct", direct}, {"inert", inert},
-                 {"each", in_each_group}};
+                 {"untyped", untyped}, {"each", in_each_group}};
     TAU_INIT(&argc, &argv);
     for (size_t i = 0; argc == 2 && !argv[2] && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) == 0) {
