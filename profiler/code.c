@@ -206,6 +206,19 @@ bool code_is_selected(uintptr_t function)
     return kept;
 }
 
+const char *code_function_at(uintptr_t address)
+{
+    RTS_OWN_WORK;
+    struct profile_module description;
+    const struct profile_module *module = describe(profiler_note_code(address), &description);
+    const struct symbols_api *api = lock_symbols();
+    if (!api)
+        return NULL;
+    const char *function = api->at(symbols, module, address).function;
+    pthread_mutex_unlock(&symbols_mutex);
+    return function;
+}
+
 const char *tau_sample_function(const struct profile_module *module, uint64_t address, const char **file,
                                 int *line)
 {

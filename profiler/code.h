@@ -8,6 +8,8 @@
 void code_name_timers(void);
 /* Whether the selection file keeps the function that begins here. */
 bool code_is_selected(uintptr_t function);
+/* The name of the function, inlined or not, that holds the address; NULL if code cannot be named. */
+const char *code_function_at(uintptr_t address);
 /* As symbols_api.demangle; `text` itself if code cannot be named. */
 const char *code_demangle(const char *text);
 /* The number of the module that holds the address, if it is listed; else 0. Safe in a signal handler. */

@@ -96,6 +96,36 @@ struct image_frame *misnesting_stop(struct thread *thread, struct image_frame *t
     return top;
 }
 
+static const struct timer *compiled_timer(const struct image_frame *frame)
+{
+    const struct timer *timer = timer_numbered(frame->timer & KEY_TIMER_MASK);
+    return timer->flags & TIMER_COMPILED && !frame_is_borrowed(frame) ? timer : NULL;
+}
+
+/* A compiled timer's name is its function's, and then perhaps a location. */
+static bool is_call_of(const struct image_frame *frame, const char *function, size_t length)
+{
+    const struct timer *timer = compiled_timer(frame);
+    const char *name = timer ? __atomic_load_n(&timer->full_name, __ATOMIC_ACQUIRE)->text : "";
+    return strncmp(name, function, length) == 0 && (!name[length] || strncmp(name + length, " [{", 3) == 0);
+}
+
+void misnesting_catch(const char *function)
+{
+    struct image_frame *top = profiler_hold();
+    struct thread *thread = profiler_self.thread;
+    if (thread && top != BUSY_FRAME && lifecycle_may_measure()) {
+        struct stack_chunk *chunk = stack_in_use(thread)->current;
+        struct image_frame *catcher = top;
+        size_t length = strlen(function);
+        while (catcher && !is_call_of(catcher, function, length))
+            catcher = stack_below(&chunk, catcher);
+        for (uint64_t now = rts_ticks(); catcher && top != catcher && compiled_timer(top);)
+            top = calls_pop(thread, top, now);
+    }
+    profiler_release(top);
+}
+
 void misnesting_end_thread(struct thread *thread)
 {
     rts_free(thread->cut_calls, CUT_CALLS * sizeof *thread->cut_calls);

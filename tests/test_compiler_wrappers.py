@@ -1,4 +1,5 @@
 """tau_cc.sh and its siblings, the stub makefile, and selection files in built programs."""
+import re
 import shlex
 import shutil
 
@@ -42,6 +43,16 @@ def test_the_same_with_clang(work, level):
     assert work.run("tau_cxx.sh", "-Werror", "functions.o", env=env).stderr == ""
     work.run("./a.out")
     assert timers(work) - {"MPI_Initialized()"} == ALL  # called as the C++ bindings of MPI are loaded
+
+
+@pytest.mark.parametrize("compiler", ["g++ -O2", "clang++ -O0", "clang++ -O2 -static-libstdc++"])
+def test_an_exception_ends_the_calls_that_it_leaves(work, compiler):
+    work.run("tau_cxx.sh", SOURCES / "throws.cpp", env={"TARRY_CXX": compiler})
+    assert work.run("./a.out", env={"TAU_CALLPATH": "1"}).stderr == ""
+    assert {re.sub(r"\(.*?\)| \[{.*?}]", "", name): row.calls for name, row in work.profile().rows.items()
+            if "=>" in name} == {
+        ".TAU application => main": 1, "main => catcher": 1, "main => leaf": 1, "catcher => macro": 1,
+        "macro => middle": 100, "middle => thrower": 100, "macro => leaf": 100}
 
 
 def test_link_only_turns_the_macros_on(work):
@@ -171,4 +182,10 @@ all:
     work.run("./plain")
     assert timers(work) == {"main"}
     work.mpirun(1, "./barrier")
+    assert "MPI_Barrier()" in timers(work)
+
+
+def test_the_library_goes_by_taus_name_too(work):
+    work.run("mpicc", SOURCES / "barrier.c", f"-L{PREFIX / 'lib'}", f"-Wl,-rpath,{PREFIX / 'lib'}", "-lTAU")
+    work.mpirun(1, "./a.out")
     assert "MPI_Barrier()" in timers(work)

@@ -225,6 +225,10 @@ static struct words build_command(const struct request *request)
     /* In a program without Tarry, a library would find libc's empty hooks first. */
     if (links && hooks && request->is_shared)
         words_add(&command, "-Wl,--wrap=__cyg_profile_func_enter,--wrap=__cyg_profile_func_exit");
+    /* clang's exit hooks miss exceptions. */
+    if (links && hooks && clang)
+        words_add_all(&command,
+                      (char *[]){"-Wl,--wrap=__cxa_begin_catch", installed("lib/tarry-catch.o"), NULL});
     words_add_all(&command, request->arguments.items);
     if (compiles)
         add_includes(&command);

@@ -1,0 +1,34 @@
+// Exceptions that leave measured functions. At -O2 all of these are inlined into main.
+#include <TAU.h>
+
+static void leaf()
+{
+}
+
+static void thrower(int value)
+{
+    throw value;
+}
+
+static void middle(int value)
+{
+    thrower(value);
+}
+
+static void catcher()
+{
+    TAU_PROFILE("macro", "", TAU_USER);
+    for (int i = 0; i < 100; i++) {
+        try {
+            middle(i);
+        } catch (int) {
+            leaf();
+        }
+    }
+}
+
+int main()
+{
+    catcher();
+    leaf();
+}
