@@ -1,23 +1,20 @@
 #include "adapters/hooks/catches.h"
 
-#include "adapters/tau/number_map.h"
+#include "adapters/regions/pair_map.h"
 #include "profiler/code.h"
 #include "profiler/misnesting.h"
 
 void tarry_hooks_catch(const void *site)
 {
-    static struct number_map catchers;
+    static struct pair_map catchers;
     if (!profiler_self.thread || profiler_self.top == BUSY_FRAME || rts_own_work)
         return;
-    uintptr_t *catcher = number_map_word(&catchers, (uintptr_t)site);
-    if (!catcher)
+    const char *const *known = pair_map_get(&catchers, (uintptr_t)site, 0);
+    const char *function = known ? *known : code_function_at((uintptr_t)site - 1);
+    if (!function)
         return;
-    const char *function = (const char *)__atomic_load_n(catcher, __ATOMIC_ACQUIRE);
-    if (!function) {
-        if (!(function = code_function_at((uintptr_t)site - 1)))
-            return;
-        __atomic_store_n(catcher, (uintptr_t)function, __ATOMIC_RELEASE);
-    }
+    if (!known)
+        pair_map_keep(&catchers, (uintptr_t)site, 0, &function, sizeof function);
     code_name_timers();
     misnesting_catch(function);
 }
