@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from support import PREFIX, Workspace
+from support import PREFIX
 
 WRAPPERS = PREFIX / "lib" / "libtarry-mpi.so"
 needs_mpi = pytest.mark.skipif(not WRAPPERS.exists(), reason="Tarry was built without MPI")
@@ -25,8 +25,8 @@ def open_mpi_version():
 def built_once(source):
     """A fixture: the program, built without Tarry."""
     @pytest.fixture(scope="module")
-    def program(tmp_path_factory):
-        return Workspace(tmp_path_factory.mktemp("program")).build(source, mpi=True, linked=False)
+    def program(built):
+        return built(source, mpi=True, linked=False)
     return program
 
 

@@ -76,6 +76,11 @@ class Workspace:
     def profile(self, name="profile.0.0.0"):
         return read_text_profile(self.path / name)
 
+    def exported(self, name="profile.0.0.0"):
+        """The same from the native files."""
+        self.run("tarry", "export", "--format", "tau", "-o", "exported")
+        return self.profile(f"exported/{name}")
+
 
 def read_text_profile(path):
     """Names lose their trailing blanks, and rows of one name are added up."""

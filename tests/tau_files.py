@@ -1,5 +1,4 @@
 """Writes TAU's text profiles, edits native ones, and reads pprof's summaries, with no code of Tarry's."""
-import re
 import shutil
 import struct
 
@@ -49,15 +48,6 @@ def total_calls(work, name, *arguments, **options):
 
 def timers(report):
     return {timer["name"]: timer for timer in report["timers"]}
-
-
-def paths(tree):
-    """The nodes of `tarry tree --json` by their path below the root, as in "main/solve"."""
-    names = {}
-    for node in tree["tree"]:
-        names[node["id"]] = re.sub("^/", "",
-                                   f"{names[node['parent']]}/{node['name']}") if node["depth"] else ""
-    return {names[node["id"]]: node for node in tree["tree"]}
 
 
 def copy_stored_run(folder):

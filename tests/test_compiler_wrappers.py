@@ -5,9 +5,10 @@ import shutil
 
 import pytest
 
+from mpi_support import needs_mpi
 from support import PREFIX, PROGRAMS, Workspace
 
-pytestmark = pytest.mark.skipif(not (PREFIX / "lib/libtarry-mpi.so").exists(), reason="built without MPI")
+pytestmark = needs_mpi
 
 SOURCES = PROGRAMS / "tau"
 FUNCTIONS = SOURCES / "functions.cpp"

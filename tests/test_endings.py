@@ -10,11 +10,6 @@ import kills
 STORAGES = pytest.mark.parametrize("storage", ["mapped", "snapshots"])
 
 
-def exported(work):
-    work.run("tarry", "export", "--format", "tau", "-o", "exported")
-    return work.profile("exported/profile.0.0.0")
-
-
 @STORAGES
 @pytest.mark.parametrize("case, status, words", [
     ("segv", -signal.SIGSEGV, "SEGV"), ("stack_overflow", -signal.SIGSEGV, "SEGV"),
@@ -24,7 +19,7 @@ def exported(work):
 def test_completed_calls_survive(work, built, storage, case, status, words):
     result = work.run(built("runtime/endings.c"), case, env={"TARRY_STORAGE": storage}, status=status)
     assert result.stderr == ""
-    profile = exported(work)
+    profile = work.exported()
     assert (profile.rows["step"].calls, profile.rows["solver"].calls) == (1000, 1)
     assert profile.events["residual"].mean == 3
     report = work.run("tarry", "report").stdout
@@ -37,7 +32,7 @@ def test_open_timers_count_up_to_the_last_heartbeat(work, built, storage):
     work.run(built("runtime/endings.c"), "killed_while_waiting", status=-signal.SIGKILL,
              env={"TARRY_STORAGE": storage, "TARRY_SNAPSHOT_INTERVAL": "1"})
     elapsed = time.monotonic() - start
-    rows = exported(work).rows
+    rows = work.exported().rows
     assert rows["step"].calls == 1000 and 0.7e6 < rows["waiting"].incl < elapsed * 1e6
 
 
@@ -45,7 +40,7 @@ def test_open_timers_count_up_to_the_last_heartbeat(work, built, storage):
 def test_all_ranks_survive_mpi_abort(work, built, storage):
     work.mpirun(3, "tarry", "run", built("runtime/abort.c", mpi=True, linked=False), status=7,
                 env={"TARRY_STORAGE": storage})
-    exported(work)
+    work.exported()
     # The launcher may kill a rank before it has its snapshot.
     for rank in range(3 if storage == "mapped" else 1):
         assert work.profile(f"exported/profile.{rank}.0.0").rows["MPI_Allreduce()"].calls == 20

@@ -13,11 +13,6 @@ def guest(built):
     return built("runtime/guest.c", "-lm")
 
 
-def exported(work, name="profile.0.0.0"):
-    work.run("tarry", "export", "--format", "tau", "-o", "exported")
-    return work.profile(f"exported/{name}")
-
-
 def test_descriptors_may_be_closed_and_the_folder_changed(work, guest):
     work.run(guest, "descriptors", env={"PROFILEDIR": "a/b"})
     assert len(work.profile("a/b/profile.0.0.0").rows) == 5002
@@ -83,7 +78,7 @@ def test_a_child_may_take_a_node_and_its_parents_totals(work, guest):
 
 def test_fork_while_another_thread_makes_timers(work, guest):
     work.run(guest, "fork_while_busy")
-    assert exported(work, "profile.0.20.0").rows["forked"].calls == 1
+    assert work.exported("profile.0.20.0").rows["forked"].calls == 1
 
 
 def test_a_job_scripts_tools_leave_no_profile(work, guest):
@@ -111,7 +106,7 @@ def test_a_thread_is_cancelled_only_where_it_would_have_been(work, guest):
 def test_no_memory_left(work, guest):
     result = work.run(guest, "no_memory")
     assert result.stdout == "done\n" and "memory ran out" in result.stderr
-    assert exported(work).rows["before"].calls == 5
+    assert work.exported().rows["before"].calls == 5
 
 
 def assert_unharmed(result, cause):
@@ -137,7 +132,7 @@ def test_a_limit_on_file_size(work, guest, limit):
     assert_unharmed(result, "File too large")
     assert not list(work.path.rglob("*draft*"))
     if limit:
-        assert exported(work).rows["timer 0"].calls == 1
+        assert work.exported().rows["timer 0"].calls == 1
         assert "could not grow" in work.run("tarry", "report").stdout
 
 
@@ -161,8 +156,3 @@ def test_tarry_as_only_a_librarys_dependency(work):
     assert work.profile().rows["atexit"].calls == 2
     untouched = work.run("./program", "handlers", env={"TAU_PROFILE": "0"}).stdout
     assert work.run("./program", "handlers").stdout == untouched
-
-
-def test_the_library_needs_only_libc(work):
-    needed = work.run("objdump", "-p", PREFIX / "lib/libtarry.so").stdout.split("NEEDED")[1:]
-    assert {entry.split()[0].split(".")[0].split("-")[0] for entry in needed} <= {"libc", "ld"}

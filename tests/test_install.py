@@ -5,9 +5,10 @@ import shutil
 import pytest
 
 from installing import install_and_run_the_main_job
+from mpi_support import needs_mpi
 from support import PREFIX, PROGRAMS, ROOT, Workspace
 
-pytestmark = pytest.mark.skipif(not (PREFIX / "lib/libtarry-mpi.so").exists(), reason="built without MPI")
+pytestmark = needs_mpi
 
 SOURCES = PROGRAMS / "tau"
 

@@ -7,24 +7,18 @@ import subprocess
 
 import pytest
 
-from support import PREFIX, Workspace
-
-needs_mpi = pytest.mark.skipif(not (PREFIX / "lib/libtarry-mpi.so").exists(), reason="built without MPI")
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    return Workspace(tmp_path_factory.mktemp("programs"))
+from mpi_support import needs_mpi
+from support import PREFIX
 
 
 @pytest.fixture(scope="module")
 def plain(built):
-    return built.build("tau/plain.c", linked=False)
+    return built("tau/plain.c", linked=False)
 
 
 @pytest.fixture(scope="module")
 def barrier(built):
-    return built.build("tau/barrier.c", mpi=True, linked=False)
+    return built("tau/barrier.c", mpi=True, linked=False)
 
 
 def planned(work, *command, **options):

@@ -3,8 +3,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from records import call_paths
 from support import read_text_profile
-from tau_files import DATA, STORED, paths, profile_text, timers, write_solvers
+from tau_files import DATA, STORED, profile_text, timers, write_solvers
 
 TAU = DATA / "tau"
 
@@ -41,14 +42,14 @@ def test_totals_are_taus_flat_rows(work, case):
 
 
 def test_cut_paths_are_joined_where_the_caller_is_certain(work):
-    tree = paths(work.json("tree", TAU / "callpath"))
+    tree = call_paths(work, TAU / "callpath")
     assert [tree[f"main/{caller}/norm/dot double (int)"]["calls"] for caller in ("setup", "step")] == [1, 4]
     assert "main/walk/walk" in tree and "main/walk/walk/walk" not in tree
-    assert paths(work.json("tree", TAU / "callpath_deep"))["main/walk/walk/walk/walk/walk"]["calls"] == 1
+    assert call_paths(work, TAU / "callpath_deep")["main/walk/walk/walk/walk/walk"]["calls"] == 1
 
 
 def test_timers_under_phases_add_up(work):
-    tree = paths(work.json("tree", TAU / "phases"))
+    tree = call_paths(work, TAU / "phases")
     assert sum(tree[f"init/{name}"]["seconds"] for name in ("kernel", "inner")) == pytest.approx(1456e-6)
 
 
@@ -75,7 +76,7 @@ def test_taus_merged_profile(work):
 
 @pytest.mark.parametrize("stored", ["native", "archives/native.tar.zst"])
 def test_files_of_format_version_1_stay_readable(work, stored):
-    tree = paths(work.json("tree", STORED / stored))
+    tree = call_paths(work, STORED / stored)
     assert [tree[path]["calls"] for path in ("solve", "solve/work", "solve/chunk")] == [2, 30, 6]
 
 

@@ -1,4 +1,4 @@
-/* For test programs that hold several cases and run the one that their argument names. */
+/* For test programs that hold several cases and run the one that their first argument names. */
 #ifndef CASES_H
 #define CASES_H
 
@@ -6,34 +6,49 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
-#define CHECK(condition) \
-    ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), exit(70)))
+#define HELPER static __attribute__((unused, no_instrument_function))
 
-#define CASE(name)  \
-    {               \
-#name, name \
+#define CHECK(condition) check_that(!!(condition), #condition, __FILE__, __LINE__)
+
+HELPER void check_that(int holds, const char *condition, const char *file, int line)
+{
+    if (!holds) {
+        fprintf(stderr, "%s:%d: not %s\n", file, line, condition);
+        _exit(99);
     }
+}
+
+HELPER void sleep_ms(long milliseconds)
+{
+    struct timespec left = {milliseconds / 1000, milliseconds % 1000 * 1000000};
+    while (nanosleep(&left, &left) != 0)
+        continue;
+}
 
 struct test_case {
     const char *name;
     void (*run)(void);
 };
 
-__attribute__((unused)) static void sleep_ms(long milliseconds)
-{
-    struct timespec left = {milliseconds / 1000, milliseconds % 1000 * 1000000};
-    while (nanosleep(&left, &left)) {
-    }
-}
+/* Stands in for the head of the case's function. The linker gathers the list. */
+#define CASE(function)                                                   \
+    static void function(void);                                          \
+    static const struct test_case case_##function                        \
+        __attribute__((used, section("cases"))) = {#function, function}; \
+    static void function(void)
 
-/* `cases` ends with a NULL name. */
-__attribute__((unused)) static int run_case(const struct test_case *cases, int argc, char **argv)
+extern const struct test_case __start_cases[], __stop_cases[];
+
+static inline __attribute__((no_instrument_function)) int run_case(int argc, char **argv)
 {
-    while (cases->name && (argc < 2 || strcmp(cases->name, argv[1]) != 0))
-        cases++;
-    CHECK(cases->name);
-    cases->run();
+    const struct test_case *one = __start_cases;
+    CHECK(argc > 1);
+    while (one < __stop_cases && strcmp(one->name, argv[1]) != 0)
+        one++;
+    CHECK(one < __stop_cases);
+    one->run();
     return 0;
 }
 

@@ -29,7 +29,7 @@ static void execute(struct node node, int times, long milliseconds)
     }
 }
 
-static void structure(void)
+CASE(structure)
 {
     graph = tarry_flow_graph_create("first name");
     tarry_flow_graph_rename(graph, "shapes");
@@ -69,7 +69,7 @@ static void *execute_together(void *node)
 }
 
 /* The serial node outlasts the wide one by construction, and has less time in all. */
-static void bottleneck(void)
+CASE(bottleneck)
 {
     enum { THREADS = 6 };
     graph = tarry_flow_graph_create("g");
@@ -93,7 +93,7 @@ static void *release(void *node)
     return NULL;
 }
 
-static void waits(void)
+CASE(waits)
 {
     graph = tarry_flow_graph_create("g");
     struct node offload = make("offload");
@@ -106,7 +106,7 @@ static void waits(void)
     pthread_join(thread, NULL);
 }
 
-static void nested(void)
+CASE(nested)
 {
     graph = tarry_flow_graph_create("g");
     struct node node = make("recursive");
@@ -116,7 +116,7 @@ static void nested(void)
     tarry_flow_body_end(node.node); /* one too many */
 }
 
-static void repeated(void)
+CASE(repeated)
 {
     for (int i = 0; i < 4; i++) {
         graph = tarry_flow_graph_create(NULL);
@@ -126,7 +126,7 @@ static void repeated(void)
     }
 }
 
-static void killed(void)
+CASE(killed)
 {
     graph = tarry_flow_graph_create("g");
     struct node done = make("done"), stuck = make("stuck");
@@ -137,7 +137,7 @@ static void killed(void)
     raise(SIGKILL);
 }
 
-static void forked(void)
+CASE(forked)
 {
     graph = tarry_flow_graph_create("g");
     struct node node = make("node");
@@ -152,7 +152,7 @@ static void forked(void)
         execute(node, 10, 0);
 }
 
-static void reset_and_pause(void)
+CASE(reset_and_pause)
 {
     graph = tarry_flow_graph_create("g");
     struct node node = make("node");
@@ -164,7 +164,7 @@ static void reset_and_pause(void)
     execute(node, 9, 0);
 }
 
-static void misuse(void)
+CASE(misuse)
 {
     graph = tarry_flow_graph_create("g");
     struct node a = make("a"), b = make("b");
@@ -181,7 +181,7 @@ static void misuse(void)
     execute(none, 1, 0);
 }
 
-static void odd_names(void)
+CASE(odd_names)
 {
     graph = tarry_flow_graph_create("\"]; x -> y [\\");
     struct node a = make("a \"b\" \\N &lt; <i>"), b = make("=1+1\n\033[2J\xff");
@@ -189,7 +189,7 @@ static void odd_names(void)
     execute(b, 1, 0);
 }
 
-static void too_large(void)
+CASE(too_large)
 {
     graph = tarry_flow_graph_create("g");
     tarry_flow_node *node = tarry_flow_node_create(graph, "hub", NULL, NULL);
@@ -201,8 +201,5 @@ static void too_large(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {
-        CASE(structure), CASE(bottleneck),      CASE(waits),  CASE(nested),    CASE(repeated),  CASE(killed),
-        CASE(forked),    CASE(reset_and_pause), CASE(misuse), CASE(odd_names), CASE(too_large), {0}};
-    return run_case(cases, argc, argv);
+    return run_case(argc, argv);
 }

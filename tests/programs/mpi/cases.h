@@ -4,12 +4,6 @@
 #include <mpi.h>
 
 #define WORLD MPI_COMM_WORLD
-#define MAIN(...)                                                            \
-    int main(int argc, char **argv)                                          \
-    {                                                                        \
-        static const struct test_case cases[] = {__VA_ARGS__, {NULL, NULL}}; \
-        return run_mpi_case(cases, argc, argv);                              \
-    }
 
 __attribute__((unused)) static int rank, size, out[4096], in[4096];
 
@@ -31,13 +25,13 @@ static inline MPI_Comm evens_and_odds(void)
     return both;
 }
 
-static inline int run_mpi_case(const struct test_case *cases, int argc, char **argv)
+static inline int run_mpi_case(int argc, char **argv)
 {
     int level = argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, provided;
     MPI_Init_thread(&argc, &argv, level, &provided);
     CHECK(provided >= level);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
-    run_case(cases, argc, argv);
+    run_case(argc, argv);
     return MPI_Finalize();
 }

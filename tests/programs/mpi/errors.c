@@ -34,7 +34,7 @@ static void set_handler(void)
     MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
 }
 
-static void failures(void)
+CASE(failures)
 {
     int result, kept, flag;
     MPI_Request requests[2];
@@ -76,7 +76,7 @@ __attribute__((noinline)) static void send_from_deeper_frame(void)
     padding[0] = 1;
 }
 
-static void escaping(void)
+CASE(escaping)
 {
     MPI_Request request;
     set_handler();
@@ -91,4 +91,7 @@ static void escaping(void)
     printf("%d\n", handled);
 }
 
-MAIN(CASE(failures), CASE(escaping))
+int main(int argc, char **argv)
+{
+    return run_mpi_case(argc, argv);
+}

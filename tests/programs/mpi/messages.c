@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void send_modes(void)
+CASE(send_modes)
 {
     static char space[4096];
     MPI_Request requests[16];
@@ -78,7 +78,7 @@ static int complete(int form, int count, int done, MPI_Request *requests, MPI_St
 
 /* Each form ends 3 and then 40 short receives of 1, 2, 3, 4, 1... integers, with and without statuses.
  * Then it is called once more, with nothing left to end. */
-static void completions(void)
+CASE(completions)
 {
     MPI_Comm comm = reversed();
     for (int round = 0; round < 32; round++) {
@@ -99,7 +99,7 @@ static void completions(void)
     }
 }
 
-static void persistent_receives(void)
+CASE(persistent_receives)
 {
     MPI_Comm comm = reversed();
     MPI_Request request;
@@ -121,7 +121,7 @@ static void persistent_receives(void)
     MPI_Request_free(&request);
 }
 
-static void cancels(void)
+CASE(cancels)
 {
     MPI_Request requests[2];
     if (rank == 1) {
@@ -136,7 +136,7 @@ static void cancels(void)
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 }
 
-static void no_peer(void)
+CASE(no_peer)
 {
     MPI_Request requests[5];
     MPI_Message message;
@@ -154,7 +154,7 @@ static void no_peer(void)
     MPI_Mrecv(in, 9, MPI_INT, &message, MPI_STATUS_IGNORE);
 }
 
-static void freed_requests(void)
+CASE(freed_requests)
 {
     MPI_Request request;
     if (rank == 1) {
@@ -184,7 +184,7 @@ static void freed_requests(void)
     MPI_Barrier(WORLD);
 }
 
-static void matched_probes(void)
+CASE(matched_probes)
 {
     MPI_Comm comm = reversed();
     MPI_Message messages[2];
@@ -201,7 +201,7 @@ static void matched_probes(void)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-static void exchanges(void)
+CASE(exchanges)
 {
     int next = (rank + 1) % size, previous = (rank + size - 1) % size;
     MPI_Sendrecv(out, rank + 1, MPI_INT, next, 0, in, 100, MPI_INT, MPI_ANY_SOURCE, 0, WORLD,
@@ -209,7 +209,7 @@ static void exchanges(void)
     MPI_Sendrecv_replace(in, 10, MPI_INT, previous, 1, next, 1, WORLD, MPI_STATUS_IGNORE);
 }
 
-static void derived_types(void)
+CASE(derived_types)
 {
     for (int blocks = 2; blocks <= 4; blocks++) { /* each type may get the handle of the one before */
         MPI_Datatype type;
@@ -243,7 +243,7 @@ static void *repeating_buffer(size_t bytes)
     return buffer;
 }
 
-static void huge(void)
+CASE(huge)
 {
     enum { COUNT = 270000000 };
     MPI_Request request;
@@ -265,7 +265,7 @@ static void pass_and_free(MPI_Comm comm, int sends, int to, int receives, int co
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-static void communicators(void)
+CASE(communicators)
 {
     MPI_Comm backwards = reversed(), both = evens_and_odds(), comm;
     MPI_Request request;
@@ -319,7 +319,7 @@ static void *talk(void *argument)
     return NULL;
 }
 
-static void threads(void)
+CASE(threads)
 {
     pthread_t workers[4];
     for (long i = 0; i < 4; i++) {
@@ -330,7 +330,7 @@ static void threads(void)
         pthread_join(workers[i], NULL);
 }
 
-static void paused(void)
+CASE(paused)
 {
     MPI_Request request;
     MPI_Pcontrol(0);
@@ -351,7 +351,7 @@ static int say_goodbye(MPI_Comm comm, int key, void *value, void *state)
     return MPI_SUCCESS;
 }
 
-static void callbacks(void)
+CASE(callbacks)
 {
     int key;
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, say_goodbye, &key, NULL);
@@ -363,7 +363,7 @@ static void callbacks(void)
 #endif
 
 #ifdef MPI_SESSION_NULL
-static void newer_calls(void)
+CASE(newer_calls)
 {
     MPI_Request request;
     int other = 1 - rank;
@@ -381,12 +381,13 @@ static void newer_calls(void)
     MPI_Request_free(&request);
 }
 #else
-static void newer_calls(void)
+CASE(newer_calls)
 {
     puts("older MPI");
 }
 #endif
 
-MAIN(CASE(send_modes), CASE(completions), CASE(persistent_receives), CASE(cancels), CASE(no_peer),
-     CASE(freed_requests), CASE(matched_probes), CASE(exchanges), CASE(derived_types), CASE(huge),
-     CASE(communicators), CASE(threads), CASE(paused), CASE(callbacks), CASE(newer_calls))
+int main(int argc, char **argv)
+{
+    return run_mpi_case(argc, argv);
+}

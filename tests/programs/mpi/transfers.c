@@ -10,7 +10,7 @@ static MPI_Request request;
     MPI_##posting_name(__VA_ARGS__, &request); \
     MPI_Wait(&request, MPI_STATUS_IGNORE)
 
-static void collectives(void)
+CASE(collectives)
 {
     int own[] = {rank + 1, rank + 1, rank + 1};
     MPI_Datatype mixed[] = {MPI_CHAR, MPI_SHORT, MPI_DOUBLE},
@@ -35,7 +35,7 @@ static void collectives(void)
 }
 
 /* Every argument that MPI ignores is nonsense. */
-static void in_place(void)
+CASE(in_place)
 {
     const MPI_Datatype none = MPI_DATATYPE_NULL, types[] = {MPI_INT, MPI_INT, MPI_INT};
     int even[] = {rank, rank + 1, rank + 2};
@@ -59,7 +59,7 @@ static void in_place(void)
 }
 
 /* Ranks 0 and 2 face rank 1; rank 2 is the root. */
-static void two_groups(void)
+CASE(two_groups)
 {
     MPI_Comm both = evens_and_odds();
     int root = rank == 2 ? MPI_ROOT : rank == 0 ? MPI_PROC_NULL : 1;
@@ -70,7 +70,7 @@ static void two_groups(void)
     MPI_Alltoall(out, 5, MPI_INT, in, 5, MPI_INT, both);
 }
 
-static void neighbors(void)
+CASE(neighbors)
 {
     const int twos[] = {2, 2};
     const MPI_Aint offsets[] = {0, 400};
@@ -88,7 +88,7 @@ static void neighbors(void)
     BOTH(Neighbor_alltoallw, Ineighbor_alltoallw, out, twos, offsets, types, in, twos, offsets, types, ring);
 }
 
-static void one_sided(void)
+CASE(one_sided)
 {
     MPI_Win window;
     int *memory, other = (rank + 1) % size;
@@ -106,7 +106,7 @@ static void one_sided(void)
     MPI_Win_free(&window);
 }
 
-static void files(void)
+CASE(files)
 {
     MPI_File file;
     MPI_Offset own = 400 * rank;
@@ -129,7 +129,7 @@ static void files(void)
     MPI_File_close(&file);
 }
 
-static void persistent_collectives(void)
+CASE(persistent_collectives)
 {
 #ifdef MPI_SESSION_NULL
     MPI_Allreduce_init(out, in, 7, MPI_INT, MPI_SUM, WORLD, MPI_INFO_NULL, &request);
@@ -143,5 +143,7 @@ static void persistent_collectives(void)
 #endif
 }
 
-MAIN(CASE(collectives), CASE(in_place), CASE(two_groups), CASE(neighbors), CASE(one_sided), CASE(files),
-     CASE(persistent_collectives))
+int main(int argc, char **argv)
+{
+    return run_mpi_case(argc, argv);
+}

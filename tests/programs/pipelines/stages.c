@@ -17,7 +17,7 @@ static void pass(tarry_stage *through, uint64_t frame)
     tarry_stage_end(through, frame);
 }
 
-static void ring(void)
+CASE(ring)
 {
     for (uint64_t frame = 0; frame < 100; frame++) {
         pass(stage("first", 8), frame);
@@ -32,13 +32,13 @@ static void ring(void)
     tarry_stage_end(stage("rare", 8), 95);
 }
 
-static void given_up(void)
+CASE(given_up)
 {
     tarry_stage_begin(stage("only", 0), 0, TARRY_NO_DEVICE);
     pass(stage("only", 0), 1);
 }
 
-static void strided(void)
+CASE(strided)
 {
     for (uint64_t i = 0; i < 100; i++)
         pass(stage("only", 16), UINT64_MAX - 16 * i);
@@ -52,7 +52,7 @@ static void *end_all(void *through)
 }
 
 /* "wide" holds four frames at once, all inside the time that "narrow" takes. */
-static void overlapped(void)
+CASE(overlapped)
 {
     tarry_stage *wide = stage("wide", 0), *narrow = stage("narrow", 0);
     tarry_stage_begin(narrow, 9, TARRY_NO_DEVICE);
@@ -65,7 +65,7 @@ static void overlapped(void)
     tarry_stage_end(narrow, 9);
 }
 
-static void killed(void)
+CASE(killed)
 {
     for (uint64_t frame = 0; frame < 5; frame++)
         pass(stage("first", 0), frame);
@@ -75,7 +75,7 @@ static void killed(void)
     raise(SIGKILL);
 }
 
-static void endless(void)
+CASE(endless)
 {
     tarry_stage *only = stage("only", 5);
     tarry_device devices[] = {tarry_device_find("even", 0), tarry_device_find("odd", 1)};
@@ -87,7 +87,7 @@ static void endless(void)
     }
 }
 
-static void forked(void)
+CASE(forked)
 {
     tarry_stage *only = stage("only", 0);
     pass(only, 0);
@@ -98,7 +98,7 @@ static void forked(void)
     pass(only, child ? 1 : 0);
 }
 
-static void limits(void)
+CASE(limits)
 {
     pass(NULL, 0);
     tarry_stage_reset(NULL, 0);
@@ -108,8 +108,5 @@ static void limits(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(ring),       CASE(given_up), CASE(strided),
-                                             CASE(overlapped), CASE(killed),   CASE(endless),
-                                             CASE(forked),     CASE(limits),   {0}};
-    return run_case(cases, argc, argv);
+    return run_case(argc, argv);
 }

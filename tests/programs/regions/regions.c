@@ -25,13 +25,13 @@ static void library(int levels)
     TARRY_REGION("forced", TARRY_KIND_BLOCK | TARRY_IN_LIBRARY | TARRY_FORCE, NULL);
 }
 
-static void deep_library(void)
+CASE(deep_library)
 {
     library(5);
     library(5);
 }
 
-static void many_children(void)
+CASE(many_children)
 {
     for (int round = 0; round < 2; round++) {
         TARRY_BLOCK("parent");
@@ -42,7 +42,7 @@ static void many_children(void)
     }
 }
 
-static void limits_at_run_time(void)
+CASE(limits_at_run_time)
 {
     tarry_region_limits(0, 4);
     many_children();
@@ -50,13 +50,13 @@ static void limits_at_run_time(void)
     many_children();
 }
 
-static void library_switched_off(void)
+CASE(library_switched_off)
 {
     tarry_groups_disable(tarry_group("LIBRARY"));
     library(3);
 }
 
-static void skip_nested(void)
+CASE(skip_nested)
 {
     {
         TARRY_REGION("quiet", TARRY_SKIP_NESTED, NULL);
@@ -69,7 +69,7 @@ static void skip_nested(void)
     leaf();
 }
 
-static void next_while_paused(void)
+CASE(next_while_paused)
 {
     TARRY_BLOCK("outer");
     tarry_pause();
@@ -82,7 +82,7 @@ static void next_while_paused(void)
     leaf();
 }
 
-static void next_with_no_block(void)
+CASE(next_with_no_block)
 {
     {
         TARRY_FUNCTION();
@@ -100,7 +100,7 @@ static void jump_out(void)
     longjmp(escape, 1);
 }
 
-static void long_jump(void)
+CASE(long_jump)
 {
     {
         TARRY_BLOCK("outer");
@@ -117,7 +117,7 @@ static void recurse(int levels)
         recurse(levels - 1);
 }
 
-static void deep_recursion(void)
+CASE(deep_recursion)
 {
     recurse(100000);
 }
@@ -131,7 +131,7 @@ static void wait_for_device(void *count)
     errno = EIO;
 }
 
-static void device(void)
+CASE(device)
 {
     tarry_backend_set_wait("GPU", wait_for_device, &waits);
     for (int i = 0; i < 3; i++) {
@@ -147,7 +147,7 @@ static void device(void)
     printf("%d\n", waits);
 }
 
-static void backends(void)
+CASE(backends)
 {
     TARRY_BLOCK("all");
     sleep_ms(10);
@@ -156,7 +156,7 @@ static void backends(void)
     sleep_ms(10);
 }
 
-static void arguments(void)
+CASE(arguments)
 {
     TARRY_REGION("with arguments", TARRY_KIND_BLOCK | TARRY_SKIP_NESTED, NULL);
     tarry_argument_int("int", -7);
@@ -184,7 +184,7 @@ static enum tarry_walk show(const struct tarry_tree_node *node, void *data)
                                              : TARRY_WALK_ON;
 }
 
-static void walk(void)
+CASE(walk)
 {
     TARRY_BLOCK("pruned");
     leaf();
@@ -197,7 +197,7 @@ static void walk(void)
     CHECK(tarry_tree_walk(show, "last"));
 }
 
-static void print(void)
+CASE(print)
 {
     TARRY_BLOCK("outer \033[2J");
     leaf();
@@ -206,7 +206,7 @@ static void print(void)
     CHECK(tarry_stack_print(stderr));
 }
 
-static void frozen(void)
+CASE(frozen)
 {
     leaf();
     tarry_freeze(1);
@@ -215,7 +215,7 @@ static void frozen(void)
     CHECK(tarry_tree_print(stdout));
 }
 
-static void reset(void)
+CASE(reset)
 {
     TARRY_BLOCK("outer");
     for (int i = 0; i < 5; i++) {
@@ -239,7 +239,7 @@ static void *end_spans(void *unused)
     return unused;
 }
 
-static void span_across_threads(void)
+CASE(span_across_threads)
 {
     {
         TARRY_BLOCK("submit");
@@ -262,7 +262,7 @@ static void *call_leaves(void *unused)
     return unused;
 }
 
-static void threads(void)
+CASE(threads)
 {
     pthread_t all[8];
     for (int i = 0; i < 8; i++)
@@ -282,7 +282,7 @@ static void handle(int signal_number)
     handled += signal_number == SIGALRM;
 }
 
-static void signals(void)
+CASE(signals)
 {
     handle(0);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = handle}, NULL);
@@ -294,7 +294,7 @@ static void signals(void)
     printf("%ld\n", 1000 * rounds);
 }
 
-static void forked(void)
+CASE(forked)
 {
     TARRY_BLOCK("before the fork");
     call_leaves(NULL);
@@ -308,26 +308,5 @@ static void forked(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(deep_library),
-                                             CASE(many_children),
-                                             CASE(limits_at_run_time),
-                                             CASE(library_switched_off),
-                                             CASE(skip_nested),
-                                             CASE(next_while_paused),
-                                             CASE(next_with_no_block),
-                                             CASE(long_jump),
-                                             CASE(deep_recursion),
-                                             CASE(device),
-                                             CASE(backends),
-                                             CASE(arguments),
-                                             CASE(walk),
-                                             CASE(print),
-                                             CASE(frozen),
-                                             CASE(reset),
-                                             CASE(span_across_threads),
-                                             CASE(threads),
-                                             CASE(signals),
-                                             CASE(forked),
-                                             {0}};
-    return run_case(cases, argc, argv);
+    return run_case(argc, argv);
 }

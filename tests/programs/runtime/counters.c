@@ -1,5 +1,5 @@
 /* Counts its own work in two of PAPI's software-defined events. */
-#include "cases.h"
+#include "runtime/cases.h"
 
 #include <sde_lib.h>
 

@@ -1,6 +1,6 @@
 /* Each case completes 1,000 calls of "step" inside "solver", which is still running when it ends. */
 #define _GNU_SOURCE
-#include "cases.h"
+#include "runtime/cases.h"
 
 #include <sys/resource.h>
 

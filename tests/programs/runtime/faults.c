@@ -1,5 +1,5 @@
 /* Touches a known number of fresh pages in the main thread, another thread and a forked child. */
-#include "cases.h"
+#include "runtime/cases.h"
 
 #include <sys/mman.h>
 #include <sys/wait.h>

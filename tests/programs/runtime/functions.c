@@ -1,6 +1,6 @@
 /* Built with -finstrument-functions, or without to time itself. */
 #define _GNU_SOURCE
-#include "cases.h"
+#include "runtime/cases.h"
 
 #include <dlfcn.h>
 #include <setjmp.h>
@@ -102,7 +102,7 @@ CASE(libraries)
 {
     for (int i = 2; i < argument_count; i++) {
         void *library = dlopen(arguments[i], RTLD_NOW);
-        REQUIRE(library);
+        CHECK(library);
         ((void (*)(void))dlsym(library, "entry"))();
         dlclose(library);
     }

@@ -1,6 +1,6 @@
 /* Programs that Tarry must leave as they are. */
 #define _GNU_SOURCE
-#include "cases.h"
+#include "runtime/cases.h"
 
 #include <fcntl.h>
 #include <fenv.h>
@@ -16,7 +16,7 @@ static void distinct_timers(int count)
         snprintf(name, sizeof name, "timer %d", i);
         errno = EDOM;
         calls(name, 1);
-        REQUIRE(errno == EDOM);
+        CHECK(errno == EDOM);
     }
 }
 
@@ -31,23 +31,23 @@ CASE(descriptors)
 {
     calls("work", 1);
     closefrom(0);
-    REQUIRE(chdir("/") == 0);
+    CHECK(chdir("/") == 0);
     distinct_timers(5000);
     for (double end = microseconds() + 3e5; microseconds() < end;)
-        REQUIRE(open("/dev/null", O_RDONLY) == 0 && close(0) == 0);
+        CHECK(open("/dev/null", O_RDONLY) == 0 && close(0) == 0);
 }
 
 CASE(own_stderr)
 {
     close(STDERR_FILENO);
-    REQUIRE(open("data", O_CREAT | O_WRONLY, 0600) == STDERR_FILENO);
+    CHECK(open("data", O_CREAT | O_WRONLY, 0600) == STDERR_FILENO);
     tarry_stop("never started");
 }
 
 CASE(broken_stderr)
 {
     char byte;
-    REQUIRE(read(STDIN_FILENO, &byte, 1) == 0); /* by now no one reads stderr */
+    CHECK(read(STDIN_FILENO, &byte, 1) == 0); /* by now no one reads stderr */
     tarry_stop("never started");
 }
 
@@ -62,11 +62,11 @@ CASE(handlers)
     for (int number = 1; number < 32; number++) {
         struct sigaction action;
         sigset_t mask;
-        REQUIRE(sigaction(number, NULL, &action) == 0 && sigprocmask(SIG_BLOCK, NULL, &mask) == 0);
+        CHECK(sigaction(number, NULL, &action) == 0 && sigprocmask(SIG_BLOCK, NULL, &mask) == 0);
         printf("%d %d %d\n", number, action.sa_handler == SIG_DFL, sigismember(&mask, number));
     }
-    REQUIRE(signal(SIGTERM, nothing) == SIG_DFL && signal(SIGTERM, SIG_DFL) == nothing);
-    REQUIRE(signal(SIGTERM, SIG_IGN) == SIG_DFL && raise(SIGTERM) == 0);
+    CHECK(signal(SIGTERM, nothing) == SIG_DFL && signal(SIGTERM, SIG_DFL) == nothing);
+    CHECK(signal(SIGTERM, SIG_IGN) == SIG_DFL && raise(SIGTERM) == 0);
 }
 
 static volatile sig_atomic_t handled;
@@ -152,7 +152,7 @@ CASE(main_thread_exits)
 static void await_child(void)
 {
     int status;
-    REQUIRE(wait(&status) > 0 && status == 0);
+    CHECK(wait(&status) > 0 && status == 0);
 }
 
 CASE(child)
@@ -176,8 +176,8 @@ CASE(children)
     }
     await_child();
     snprintf(command, sizeof command, "mkdir made && '%s' child", arguments[0]);
-    REQUIRE(system(command) == 0);
-    REQUIRE(execl("/nonexistent", "none", NULL) == -1 && errno == ENOENT);
+    CHECK(system(command) == 0);
+    CHECK(execl("/nonexistent", "none", NULL) == -1 && errno == ENOENT);
     calls("parent", 10);
 }
 
@@ -224,10 +224,10 @@ CASE(fork_while_busy)
 CASE(no_memory)
 {
     calls("before", 3);
-    REQUIRE(setrlimit(RLIMIT_AS, &(struct rlimit){1 << 20, 1 << 20}) == 0);
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){1 << 20, 1 << 20}) == 0);
     distinct_timers(50000);
     calls("before", 2);
-    REQUIRE(write(STDOUT_FILENO, "done\n", 5) == 5);
+    CHECK(write(STDOUT_FILENO, "done\n", 5) == 5);
 }
 
 CASE(user_signals)
@@ -251,7 +251,7 @@ CASE(floating_point_traps)
         tarry_event_add(tarry_event_find(i < 3 ? "huge" : "tiny"), values[i]);
     calls("work", 1);
     tarry_dump("dump");
-    REQUIRE(!fetestexcept(serious));
+    CHECK(!fetestexcept(serious));
 }
 
 static void *all_on_a_small_stack(void *unused)
@@ -268,7 +268,7 @@ CASE(small_stack)
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN > 65536 ? PTHREAD_STACK_MIN : 65536);
-    REQUIRE(pthread_create(&thread, &attributes, all_on_a_small_stack, NULL) == 0);
+    CHECK(pthread_create(&thread, &attributes, all_on_a_small_stack, NULL) == 0);
     pthread_join(thread, NULL);
 }
 

@@ -1,5 +1,5 @@
 #define _GNU_SOURCE
-#include "cases.h"
+#include "runtime/cases.h"
 
 #include <math.h>
 #include <sched.h>
@@ -111,7 +111,7 @@ CASE(switched)
     tarry_timer_start(io);
     tarry_groups_disable(tarry_group("TAU_IO"));
     tarry_timer_stop(io);
-    REQUIRE(!tarry_current_timer());
+    CHECK(!tarry_current_timer());
     tarry_timer_start(io);
     tarry_groups_enable(tarry_group("TAU_IO"));
     tarry_timer_stop(io);
@@ -128,7 +128,7 @@ static void *work_on_and_on(void *unused)
     for (int i = 0; i < 2000000; i++) {
         tarry_timer_start(io);
         tarry_timer_stop(io);
-        REQUIRE(!tarry_current_timer());
+        CHECK(!tarry_current_timer());
     }
     __atomic_store_n((int *)unused, 1, __ATOMIC_RELAXED);
     return NULL;
