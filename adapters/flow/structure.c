@@ -1,6 +1,6 @@
 /* Graphs, nodes, ports and edges. */
 #include "adapters/flow/flow.h"
-#include "adapters/regions/pair_map.h"
+#include "rts/pair_map.h"
 
 #include <string.h>
 

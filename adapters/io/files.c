@@ -3,7 +3,7 @@
 #include "adapters/io/io.h"
 #include "format/text.h"
 
-#include "adapters/regions/pair_map.h"
+#include "rts/pair_map.h"
 
 #include <limits.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 #define TARRY_ADAPTERS_ITT_COLLECTOR_H
 
 #include "adapters/itt/abi.h"
-#include "adapters/regions/pair_map.h"
 #include "adapters/regions/region.h"
 #include "profiler/thread.h"
+#include "rts/pair_map.h"
 
 typedef struct itt_domain itt_domain;
 typedef const struct itt_string itt_string;

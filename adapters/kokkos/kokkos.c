@@ -1,8 +1,8 @@
 /* The hooks that Kokkos looks up in the library that KOKKOS_TOOLS_LIBS names. */
-#include "adapters/regions/pair_map.h"
 #include "profiler/code.h"
 #include "profiler/names.h"
 #include "profiler/timing.h"
+#include "rts/pair_map.h"
 
 #include <stdio.h>
 #include <stdlib.h>

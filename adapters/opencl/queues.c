@@ -1,7 +1,7 @@
 #include "adapters/opencl/opencl.h"
 
-#include "adapters/regions/pair_map.h"
 #include "profiler/timing.h"
+#include "rts/pair_map.h"
 
 #include <stdio.h>
 #include <stdlib.h>

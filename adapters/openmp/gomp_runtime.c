@@ -2,7 +2,7 @@
  * the first region: that thread may hold the loader's lock while the others work. */
 #include "adapters/openmp/gomp.h"
 #include "adapters/openmp/team.h"
-#include "adapters/regions/pair_map.h"
+#include "rts/pair_map.h"
 
 #include <stdlib.h>
 

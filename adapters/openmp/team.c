@@ -1,8 +1,8 @@
 #include "adapters/openmp/team.h"
 
-#include "adapters/regions/pair_map.h"
 #include "adapters/sampling/sampling.h"
 #include "profiler/timing.h"
+#include "rts/pair_map.h"
 
 #define GROUP "TAU_OPENMP"
 

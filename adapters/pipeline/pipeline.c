@@ -1,9 +1,9 @@
 /* Each stage has a ring in the image. Its finished calls also count on the pipeline's track, so
  * the call tree and the trace have every frame, not only the last ones. */
 #include "format/pipeline.h"
-#include "adapters/regions/pair_map.h"
 #include "adapters/regions/region.h"
 #include "profiler/timing.h"
+#include "rts/pair_map.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Sites, back ends and the settings that bear on all regions. */
-#include "adapters/regions/pair_map.h"
 #include "adapters/regions/region.h"
+#include "rts/pair_map.h"
 
 #include <pthread.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "adapters/sampling/sampling.h"
 
-#include "adapters/regions/pair_map.h"
 #include "format/checksum.h"
 #include "format/sampling.h"
 #include "profiler/code.h"
+#include "rts/pair_map.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>

@@ -1,7 +1,7 @@
 /* TAU's calls about the run as a whole. */
-#include "adapters/regions/pair_map.h"
 #include "adapters/tau/joined.h"
 #include "profiler/thread.h"
+#include "rts/pair_map.h"
 
 #include <Profile/TauFunctions.h>
 

@@ -1,8 +1,8 @@
 /* TAU's timers, phases and mappings. */
 #include "profiler/timers.h"
-#include "adapters/regions/pair_map.h"
 #include "adapters/tau/joined.h"
 #include "profiler/names.h"
+#include "rts/pair_map.h"
 
 #include <Profile/TauFunctions.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* A table from two words to a pointer. Look-ups take no lock, and entries are never removed. */
-#ifndef TARRY_ADAPTERS_REGIONS_PAIR_MAP_H
-#define TARRY_ADAPTERS_REGIONS_PAIR_MAP_H
+#ifndef TARRY_RTS_PAIR_MAP_H
+#define TARRY_RTS_PAIR_MAP_H
 
 #include "format/private.h"
 

@@ -1,4 +1,4 @@
-#include "adapters/regions/pair_map.h"
+#include "rts/pair_map.h"
 
 #include "rts/rts.h"
 
