@@ -12,6 +12,7 @@
 #define IMAGE_FOLDER "tarry-data" /* under PROFILEDIR, and under TRACEDIR for traces */
 #define IMAGE_SUFFIX ".tarry"
 #define IMAGE_ROOT_NAME ".TAU application"
+#define PATH_ARROW " => " /* between the timers in the name of a call path */
 
 enum {
     IMAGE_VERSION = 1,

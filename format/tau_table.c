@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char ARROW[] = " => ";
-
 struct index_slot {
     const char *name;
     uint32_t item;
@@ -70,7 +68,7 @@ static const char *join(struct builder *builder, const char *first, const char *
 /* A name must stay on its line, and must not pass for a call path. */
 static const char *clean(struct builder *builder, const char *text, size_t length, const char *forbidden)
 {
-    if (strcspn(text, forbidden) == length && !strstr(text, ARROW))
+    if (strcspn(text, forbidden) == length && !strstr(text, PATH_ARROW))
         return text;
     char *copy = allocate(builder, length + 1, 1);
     if (!copy)
@@ -79,7 +77,7 @@ static const char *clean(struct builder *builder, const char *text, size_t lengt
         copy[i] = text[i] == '"' && strchr(forbidden, '"') ? '\''
                   : strchr(forbidden, text[i])             ? ' '
                                                            : text[i];
-    for (char *arrow = copy; (arrow = strstr(arrow, ARROW));)
+    for (char *arrow = copy; (arrow = strstr(arrow, PATH_ARROW));)
         arrow[1] = '-';
     return copy;
 }
@@ -134,7 +132,7 @@ static const char *path_name(struct builder *builder, uint32_t node, long depth,
     size_t length = 0;
     long count = 0;
     for (uint32_t n = node; n > stop && count < depth; n = caller_of(builder, n))
-        length += strlen(name_of(builder, n)) + (count++ ? strlen(ARROW) : 0);
+        length += strlen(name_of(builder, n)) + (count++ ? strlen(PATH_ARROW) : 0);
     char *text = allocate(builder, length + 1, 1);
     if (!text)
         return "";
@@ -143,7 +141,7 @@ static const char *path_name(struct builder *builder, uint32_t node, long depth,
         size_t size = strlen(name_of(builder, n));
         end = memcpy(end - size, name_of(builder, n), size);
         if (count)
-            end = memcpy(end - strlen(ARROW), ARROW, sizeof ARROW - 1);
+            end = memcpy(end - strlen(PATH_ARROW), PATH_ARROW, sizeof PATH_ARROW - 1);
     }
     return text;
 }
@@ -200,7 +198,7 @@ static void add_path_row(struct builder *builder, uint32_t n)
         uint32_t phase = caller_of(builder, n);
         while (!is_phase(builder, phase))
             phase = caller_of(builder, phase);
-        name = join(builder, name_of(builder, phase), ARROW, name_of(builder, n));
+        name = join(builder, name_of(builder, phase), PATH_ARROW, name_of(builder, n));
     }
     uint32_t *row = index_find(&builder->paths, name);
     if (!*row) {
@@ -240,11 +238,11 @@ static void add_sample_rows(struct builder *builder, const struct tau_sample *sa
     const char *context = join(builder, "[CONTEXT] ", name_of(builder, node), "");
     const char *path =
         path_name(builder, node, builder->callpath_depth ? builder->callpath_depth : 1, NODE_NONE);
-    path = join(builder, path, ARROW, context);
+    path = join(builder, path, PATH_ARROW, context);
     add_sampled(builder, context, "TAU_SAMPLE_CONTEXT", sample, false);
     add_sampled(builder, path, "TAU_SAMPLE_CONTEXT|TAU_CALLPATH", sample, false);
     add_sampled(builder, name, "TAU_SAMPLE", sample, true);
-    add_sampled(builder, join(builder, path, ARROW, name), "TAU_SAMPLE|TAU_CALLPATH", sample, true);
+    add_sampled(builder, join(builder, path, PATH_ARROW, name), "TAU_SAMPLE|TAU_CALLPATH", sample, true);
 }
 
 static double rounded(double value)

@@ -19,7 +19,7 @@ static uint32_t node_of(const struct image_frame *frame)
 static void note_heap(const struct image_frame *frame, const char *event)
 {
     struct mallinfo2 heap = mallinfo2();
-    profiler_stat_add(profiler_stat(STAT_EVENT, node_of(frame), profiler_string(event, strlen(event))),
+    profiler_stat_add(profiler_stat(STAT_EVENT, node_of(frame), profiler_string_of(event)),
                       (double)(heap.uordblks + heap.hblkhd) / 1024);
 }
 

@@ -1,5 +1,6 @@
 #include "profiler/metadata.h"
 
+#include "format/text.h"
 #include "profiler/names.h"
 #include "profiler/thread.h"
 #include "rts/arena.h"
@@ -85,7 +86,7 @@ static void describe_settings(void)
         const void *field = (const char *)&rts_settings + setting->offset,
                    *usual = (const char *)&defaults + setting->offset;
         bool always =
-            strstr(" TAU_CALLPATH TAU_CALLPATH_DEPTH TAU_COMM_MATRIX TAU_TRACK_MESSAGE ", setting->name);
+            is_listed(setting->name, "TAU_CALLPATH TAU_CALLPATH_DEPTH TAU_COMM_MATRIX TAU_TRACK_MESSAGE");
         setting_store(&defaults, setting, setting->initial);
         if (setting->type == SETTING_SWITCH && (always || *(const bool *)field != *(const bool *)usual))
             set(setting->name, *(const bool *)field ? "on" : "off", true);

@@ -8,6 +8,7 @@
 #include "rts/clock.h"
 #include "rts/rts.h"
 
+#include <string.h>
 #include <tarry.h>
 
 struct thread;
@@ -23,6 +24,12 @@ struct thread *profiler_thread(void) TARRY_PRIVATE(profiler_thread);
 /* Equal texts get one id, which a forked child keeps; 0 if memory ran out. */
 image_string_id profiler_string(const char *text, size_t length) TARRY_PRIVATE(profiler_string);
 const char *profiler_text(image_string_id id) TARRY_PRIVATE(profiler_text);
+
+/* profiler_string of a C string; 0 for NULL. */
+static inline image_string_id profiler_string_of(const char *text)
+{
+    return text ? profiler_string(text, strlen(text)) : 0;
+}
 
 struct timer_spec {
     const char *name, *type, *group_name, *file, *backend; /* any may be NULL */

@@ -55,7 +55,7 @@ static struct name *full_name_of(const char *name, const char *type)
 
 static image_string_id optional_string(const char *text)
 {
-    return text && *text ? profiler_string(text, strlen(text)) : 0;
+    return text && *text ? profiler_string_of(text) : 0;
 }
 
 /* As in TAU, a selection file chooses among the program's routines and leaves MPI alone. */

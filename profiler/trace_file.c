@@ -103,7 +103,7 @@ bool trace_file_open(void)
     struct trace_status status = {
         .record.kind = IMAGE_TRACE_STATUS,
         .version = TRACE_VERSION,
-        .path = profiler_string(file.path, strlen(file.path)),
+        .path = profiler_string_of(file.path),
         .ring_mib = rts_settings.trace_ring > 0 ? (uint32_t)rts_settings.trace_ring : 0,
     };
     file.status = profiler_append(&status, sizeof status, sizeof status);

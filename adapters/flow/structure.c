@@ -89,11 +89,6 @@ static void *make(const struct flow_object *initial, size_t size)
     return object;
 }
 
-static image_string_id id_of(const char *name)
-{
-    return name ? profiler_string(name, strlen(name)) : 0;
-}
-
 tarry_flow_graph *tarry_flow_graph_create(const char *name)
 {
     static struct observer observer = {
@@ -103,14 +98,15 @@ tarry_flow_graph *tarry_flow_graph_create(const char *name)
         profiler_observe(&observer);
     if (!profiler_start())
         return NULL;
-    tarry_flow_graph graph = {.own = {.record = {sizeof graph.own, IMAGE_FLOW_GRAPH}, .name = id_of(name)}};
+    tarry_flow_graph graph = {
+        .own = {.record = {sizeof graph.own, IMAGE_FLOW_GRAPH}, .name = profiler_string_of(name)}};
     RTS_LOCKED;
     return make(&graph.object, sizeof graph);
 }
 
 void tarry_flow_graph_rename(tarry_flow_graph *graph, const char *name)
 {
-    image_string_id id = id_of(name);
+    image_string_id id = profiler_string_of(name);
     RTS_LOCKED;
     if (graph)
         SET_FIELD(graph, name, id);
@@ -123,8 +119,8 @@ tarry_flow_node *flow_node_create(tarry_flow_graph *graph, const char *type, con
         return NULL;
     tarry_flow_node node = {.own = {.record = {sizeof node.own, IMAGE_FLOW_NODE},
                                     .graph = graph->object.number,
-                                    .type = id_of(type ? type : "node"),
-                                    .name = id_of(name)},
+                                    .type = profiler_string_of(type ? type : "node"),
+                                    .name = profiler_string_of(name)},
                             .graph = graph};
     for (size_t i = 0; i < caller_count && i < FLOW_CALLERS; i++) {
         node.own.callers[i] = (uintptr_t)callers[i];
@@ -144,7 +140,7 @@ tarry_flow_node *tarry_flow_node_create(tarry_flow_graph *graph, const char *typ
 
 void tarry_flow_node_rename(tarry_flow_node *node, const char *name)
 {
-    image_string_id id = id_of(name);
+    image_string_id id = profiler_string_of(name);
     RTS_LOCKED;
     if (!node)
         return;
@@ -154,7 +150,7 @@ void tarry_flow_node_rename(tarry_flow_node *node, const char *name)
 
 void flow_node_retype(tarry_flow_node *node, const char *type)
 {
-    image_string_id id = id_of(type);
+    image_string_id id = profiler_string_of(type);
     RTS_LOCKED;
     SET_FIELD(node, type, id);
 }
@@ -167,7 +163,7 @@ static tarry_flow_port *make_port(tarry_flow_node *node, const char *name, enum 
     tarry_flow_port port = {.own = {.record = {sizeof port.own, IMAGE_FLOW_PORT},
                                     .node = node->object.number,
                                     .direction = direction,
-                                    .name = id_of(name),
+                                    .name = profiler_string_of(name),
                                     .inner = inner},
                             .node = node};
     RTS_LOCKED;

@@ -25,7 +25,7 @@ static void start(void)
                                                                .groups = tarry_group(GROUP),
                                                                .flags = TIMER_IO});
     for (size_t i = 0; i < COUNT_OF(event_names); i++)
-        all_files_events[i] = profiler_string(event_names[i], strlen(event_names[i]));
+        all_files_events[i] = profiler_string_of(event_names[i]);
     io_watch_streams();
     __atomic_store_n(&is_counting, true, __ATOMIC_RELEASE);
 }

@@ -8,7 +8,7 @@
 /* One object for each name, across all clients. `name_at` is the name's place in `initial`. */
 static void *intern(struct pair_map *map, const char *name, void *initial, size_t size, const char **name_at)
 {
-    image_string_id id = name ? profiler_string(name, strlen(name)) : 0;
+    image_string_id id = profiler_string_of(name);
     void *known = pair_map_get(map, id, 0);
     if (known || !name)
         return known;
@@ -41,7 +41,7 @@ static void thread_set_name(const char *name)
 {
     struct thread *thread = profiler_thread();
     if (thread && name)
-        thread->record->name = profiler_string(name, strlen(name));
+        thread->record->name = profiler_string_of(name);
 }
 
 static void region_begin_call(itt_domain *domain, itt_id id, itt_id parent, itt_string *name)

@@ -99,8 +99,7 @@ static const struct field *find_field(struct subject subject, itt_string *key, s
     char label[256], name[LONGEST_NAME];
     snprintf(label, sizeof label, element ? "%.200s[%zu]" : "%.200s", text_of(key), element - 1);
     name_value(name, subject, label);
-    struct field initial = {first_text ? NULL : tarry_event_find(name),
-                            profiler_string(label, strlen(label))};
+    struct field initial = {first_text ? NULL : tarry_event_find(name), profiler_string_of(label)};
     if (first_text)
         tarry_metadata(name, first_text);
     return pair_map_keep(map, (uintptr_t)subject.timer, (uintptr_t)key, &initial, sizeof initial);
@@ -176,7 +175,7 @@ void itt_metadata_str_add_with_scope(itt_domain *domain, enum itt_scope scope, i
 
 static const char *kept(const char *text)
 {
-    return text ? profiler_text(profiler_string(text, strlen(text))) : NULL;
+    return text ? profiler_text(profiler_string_of(text)) : NULL;
 }
 
 struct itt_counter *itt_counter_create_typed(const char *name, const char *domain, enum itt_type type)

@@ -34,7 +34,7 @@ static uint32_t published_pipelines;
 
 static image_string_id id_of(const char *name)
 {
-    return name ? profiler_string(name, strlen(name)) : profiler_string("(null)", strlen("(null)"));
+    return profiler_string_of(name ? name : "(null)");
 }
 
 tarry_device tarry_device_find(const char *type, int id)

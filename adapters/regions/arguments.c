@@ -22,7 +22,7 @@ static const char *or_null(const char *text)
 
 static image_string_id name_id(const char *name)
 {
-    return profiler_string(or_null(name), strlen(or_null(name)));
+    return profiler_string_of(or_null(name));
 }
 
 void tarry_argument_int64(const char *name, int64_t value)

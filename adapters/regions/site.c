@@ -57,7 +57,7 @@ void tarry_region_limits(unsigned library_depth, unsigned children)
 static struct backend *find_backend(const char *name)
 {
     static struct pair_map backends;
-    image_string_id id = name ? profiler_string(name, strlen(name)) : 0;
+    image_string_id id = profiler_string_of(name);
     return id ? pair_map_keep(&backends, id, 0, &(struct backend){0}, sizeof(struct backend)) : NULL;
 }
 

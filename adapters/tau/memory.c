@@ -64,7 +64,7 @@ static void track(enum gauge gauge)
 {
     if (__atomic_load_n(&periodic[gauge], __ATOMIC_ACQUIRE) || !profiler_thread())
         return;
-    image_string_id name = profiler_string(gauge_names[gauge], strlen(gauge_names[gauge]));
+    image_string_id name = profiler_string_of(gauge_names[gauge]);
     __atomic_store_n(&periodic[gauge], profiler_stat(STAT_EVENT, NODE_NONE, name), __ATOMIC_RELEASE);
     sample_here(gauge);
 }

@@ -64,7 +64,7 @@ enum { DEPTH_BITS = 24, ONE_PASS = 1 << DEPTH_BITS, DEPTH_MASK = ONE_PASS - 1 };
 static uintptr_t *dynamic_state(const char *name)
 {
     static struct pair_map states;
-    uint64_t id = name ? profiler_string(name, strlen(name)) : 0;
+    uint64_t id = profiler_string_of(name);
     return word_of(&states, id, (uint32_t)tarry_thread());
 }
 

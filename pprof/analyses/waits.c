@@ -183,6 +183,6 @@ char *waits_path_name(const struct waits *waits, uint32_t path)
     const struct waits_path *step = &waits->paths[path];
     GString *name = g_string_new(waits->trace->timers[step->timer].name);
     while (step->parent != TRACE_NONE && (step = &waits->paths[step->parent])->timer != TRACE_ROOT_TIMER)
-        g_string_prepend(g_string_prepend(name, " => "), waits->trace->timers[step->timer].name);
+        g_string_prepend(g_string_prepend(name, PATH_ARROW), waits->trace->timers[step->timer].name);
     return g_string_free(name, FALSE);
 }

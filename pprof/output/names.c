@@ -1,4 +1,5 @@
 /* Shortens names as compilers and TAU write them: "int ns::A<T>::f(int) const [{/src/a.cpp} {12,0}]". */
+#include "format/image.h"
 #include "pprof/output/text.h"
 
 #include <stdbool.h>
@@ -104,7 +105,7 @@ static void drop_return_type(GString *name)
     bool typed = strstr(name->str, "::");
     for (size_t i = 0; i < G_N_ELEMENTS(plain_types); i++)
         typed |= g_str_has_prefix(name->str, plain_types[i]);
-    if (typed && blank && blank[1] != '(' && !strstr(name->str, " => "))
+    if (typed && blank && blank[1] != '(' && !strstr(name->str, PATH_ARROW))
         g_string_erase(name, 0, blank + 1 - name->str + strspn(blank + 1, "*&"));
 }
 

@@ -25,8 +25,6 @@ struct path_row {
 
 enum { PATH_UNDER_ROOT = UINT32_MAX - 1, PATH_UNPLACED = UINT32_MAX };
 
-#define PATH_ARROW " => "
-
 /* TAU keeps only the last few names of a path. A path hangs under another if no third could be its
  * caller. `rows` holds the paths, and the flat row of each timer that no path ends in.
  * Sets each `parent` to an index in `rows`, or to one of the two values above, and gives in `order`

@@ -22,7 +22,7 @@ static bool is_collective(const char *name)
 
 bool tau_row_is_path(const char *name, const char *group)
 {
-    return (!*group || strstr(group, "TAU_CALLPATH")) && strstr(name, " => ");
+    return (!*group || strstr(group, "TAU_CALLPATH")) && strstr(name, PATH_ARROW);
 }
 
 bool tau_row_is_sampled(const char *group)
