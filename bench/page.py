@@ -2,9 +2,9 @@
 import shutil
 from pathlib import Path
 
-from harness import BENCH, Bench
+from harness import Bench
 from browser import open_browser, open_page
-from reading import beside_cat, cat_time, generate
+from reading import beside_cat, build_cloner, cat_time, generate
 
 
 def measure(bench: Bench, title: str, folder: Path, traced: bool = False) -> None:
@@ -23,7 +23,7 @@ def measure(bench: Bench, title: str, folder: Path, traced: bool = False) -> Non
 
 def run(bench: Bench) -> None:
     bench.build("many_timers.c")
-    bench.build("clone_run.c", f"-I{BENCH.parent}", BENCH.parent / "format/image.c", linked=False)
+    build_cloner(bench)
     for ranks in 4, 10_000:
         measure(bench, f"{ranks:,} ranks x 200 timers", generate(bench, str(ranks), ranks, 200))
     bench.output("./many_timers", 100_000, env={"PROFILEDIR": "timers"})

@@ -4,18 +4,12 @@
 #include "pprof/export/export.h"
 #include "pprof/export/tau_trace.h"
 #include "pprof/views/waits.h"
+#include "tests/remove_folder.h"
 
-#include <ftw.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
 enum { MOST_PROCESSES = 4 };
-
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,
-                        G_GNUC_UNUSED struct FTW *place)
-{
-    return remove(path);
-}
 
 static void mend_image(char *bytes, size_t size)
 {
@@ -94,6 +88,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     trace_close(trace);
     run_close(run);
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    remove_folder(folder);
     return 0;
 }

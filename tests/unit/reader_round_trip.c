@@ -4,8 +4,8 @@
 #include "pprof/export/archive_write.h"
 #include "pprof/model/model.h"
 #include "pprof/read/sheet.h"
+#include "tests/remove_folder.h"
 
-#include <ftw.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -187,12 +187,6 @@ static void check(const struct truth *truth, const char *name, bool whole_paths)
     run_close(run);
 }
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int type G_GNUC_UNUSED,
-                        struct FTW *place G_GNUC_UNUSED)
-{
-    return remove(path);
-}
-
 static void runs_come_back_from_every_format(void **state G_GNUC_UNUSED)
 {
     static const char *const depths[] = {"100", "2", "3"};
@@ -211,7 +205,7 @@ static void runs_come_back_from_every_format(void **state G_GNUC_UNUSED)
         static const char *const forms[] = {"text", "archive", "xml", "archive"};
         for (size_t i = 0; i < COUNT_OF(forms); i++)
             check(&truth, forms[i], seed % COUNT_OF(depths) == 0);
-        nftw(truth.folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+        remove_folder(truth.folder);
         g_free(truth.folder);
         g_rand_free(truth.random);
         g_hash_table_unref(truth.path_calls);
