@@ -217,9 +217,9 @@ enum {
     KEY_BORROWED = 1 << 29,
 };
 
+/* Readers ignore the bits from 0x100 up. */
 enum image_node_flag {
-    NODE_ESTIMATED = 1,       /* some of its calls were timed in economy mode */
-    NODE_FLAGS_IN_USE = 0xff, /* readers ignore the bits above */
+    NODE_ESTIMATED = 1, /* some of its calls were timed in economy mode */
 };
 
 /* Followed by one image_counter_sums for each counter. `key` is stored last.
@@ -275,7 +275,6 @@ enum image_tally_kind {
     TALLY_CHILD_CALLS, /* count: the direct child calls of a detached node that repeats others' calls */
     TALLY_FIRST_MPI_KIND = 0x100,
     TALLY_FIRST_FLOW_KIND = 0x300,
-    TALLY_FIRST_SAMPLING_KIND = 0x500,
 };
 
 enum image_file_action { FILE_READ, FILE_WRITE, FILE_OTHER };

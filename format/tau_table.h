@@ -30,8 +30,7 @@ struct tau_table {
 
 /* Builds the rows and events that the run's own settings, kept in its metadata, ask for.
  * They live in the profile's memory. False if that ran out. */
-bool tau_table_build(struct tau_table *table, struct profile *profile, const struct profile_thread *thread)
-    TARRY_PRIVATE(tau_table_build);
+bool tau_table_build(struct tau_table *table, struct profile *profile, const struct profile_thread *thread);
 
 /* These write a blank before each number. Values need the C locale. */
 void tau_write_count(FILE *file, uint64_t count);

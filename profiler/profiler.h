@@ -45,7 +45,7 @@ tarry_timer *profiler_timer_create(tarry_timer **slot, const struct timer_spec *
 tarry_timer *profiler_timer_find(const struct timer_spec *spec) TARRY_PRIVATE(profiler_timer_find);
 
 /* Counts one call of the timer that takes no time. */
-void profiler_mark(tarry_timer *timer) TARRY_PRIVATE(profiler_mark);
+void profiler_mark(tarry_timer *timer);
 
 /* Appends a record of `size` bytes to the image: a copy of `head`, which begins with a
  * struct image_record whose kind is set, and then zeroes. Returns it, 8-byte aligned; it never
@@ -78,7 +78,7 @@ struct observer {
 void profiler_observe(struct observer *observer) TARRY_PRIVATE(profiler_observe);
 
 /* Has the observers' `beat` called now, and not in a second. Safe in a signal handler. */
-void profiler_beat_soon(void) TARRY_PRIVATE(profiler_beat_soon);
+void profiler_beat_soon(void);
 
 /* For the MPI wrappers: call after PMPI_Init has returned, after PMPI_Finalize, and before PMPI_Abort. */
 void profiler_mpi_initialized(int rank, int world_size) TARRY_PRIVATE(profiler_mpi_initialized);
@@ -88,7 +88,7 @@ void profiler_mpi_aborting(int error_code) TARRY_PRIVATE(profiler_mpi_aborting);
 /* The image as it is now, with compiled functions named, from malloc; NULL if memory ran out. */
 void *profiler_copy_image(size_t *size) TARRY_PRIVATE(profiler_copy_image);
 /* The same, decoded. Start with all zeroes; profile_free ends it. */
-bool profiler_snapshot(struct profile *profile) TARRY_PRIVATE(profiler_snapshot);
+bool profiler_snapshot(struct profile *profile);
 
 /* PROFILEDIR, absolute. */
 const char *profiler_folder(void) TARRY_PRIVATE(profiler_folder);

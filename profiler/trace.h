@@ -77,8 +77,8 @@ void trace_collective(uint32_t communicator, uint32_t instance, int32_t root, ui
                       uint64_t received, uint64_t request) TARRY_PRIVATE(trace_collective);
 
 /* Messages of the program's own transport, sent or received now. */
-void trace_own_send(int node, int tag, uint64_t bytes) TARRY_PRIVATE(trace_own_send);
-void trace_own_receive(int node, int tag, uint64_t bytes) TARRY_PRIVATE(trace_own_receive);
+void trace_own_send(int node, int tag, uint64_t bytes);
+void trace_own_receive(int node, int tag, uint64_t bytes);
 
 /* Arguments of the innermost open call. A marker needs nothing here: it is an enter and an exit
  * of a TIMER_MARKER timer. */
@@ -91,8 +91,8 @@ bool trace_write_edf(void);
 
 /* The inline functions, and what they need. */
 
-void trace_set_clock(struct trace_buffer *buffer, uint64_t ticks) TARRY_PRIVATE(trace_set_clock);
-void trace_next_chunk(struct thread *thread) TARRY_PRIVATE(trace_next_chunk);
+void trace_set_clock(struct trace_buffer *buffer, uint64_t ticks);
+void trace_next_chunk(struct thread *thread);
 
 static inline uint64_t trace_advance(struct trace_buffer *buffer, uint64_t ticks)
 {

@@ -36,7 +36,7 @@ struct image_clock rts_clock_origin(void);
 #define SECOND_NS INT64_C(1000000000)
 int64_t rts_age_ns(void);
 /* One moment on all three clocks. Safe in a signal handler. */
-struct image_clock rts_clock_read(void) TARRY_PRIVATE(rts_clock_read);
+struct image_clock rts_clock_read(void);
 /* From the time since the start, so it grows more exact as the process runs. */
 double rts_ticks_per_microsecond(void) TARRY_PRIVATE(rts_ticks_per_microsecond);
 /* Ticks that one reading takes. */

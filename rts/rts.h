@@ -46,7 +46,7 @@ extern RTS_THREAD_LOCAL int rts_own_work TARRY_PRIVATE(rts_own_work);
 /* Valid once rts_settings_load has returned; the profiler calls it when it starts. */
 extern struct settings rts_settings TARRY_PRIVATE(rts_settings);
 /* Reads the environment and tau.conf, the first time. Not for signal handlers. */
-void rts_settings_load(void) TARRY_PRIVATE(rts_settings_load);
+void rts_settings_load(void);
 
 /* Says "tarry: ..." in one line on stderr, once for each distinct text, and keeps it in the
  * profile. In a large job only the first ranks print it. */
@@ -58,7 +58,7 @@ void rts_free(void *memory, size_t size) TARRY_PRIVATE(rts_free);
 
 /* Loads libtarry-NAME.so from beside libtarry and returns its symbol, or warns and returns NULL.
  * Not for signal handlers. */
-void *rts_plugin(const char *name, const char *symbol) TARRY_PRIVATE(rts_plugin);
+void *rts_plugin(const char *name, const char *symbol);
 
 /* Writes at `offset` of the file at this absolute path, which is created with its folders if need
  * be. Keeps no descriptor and raises no SIGXFSZ. Returns 0 or an errno. */

@@ -56,7 +56,7 @@ struct open_region *region_begin(const struct tarry_site *site, uint64_t *start)
 /* The innermost open region, or NULL. */
 struct open_region *region_innermost(void) TARRY_PRIVATE(region_innermost);
 /* End the innermost region of this site, or with this state, if there is one. */
-void region_end_site(const struct tarry_site *site) TARRY_PRIVATE(region_end_site);
+void region_end_site(const struct tarry_site *site);
 void region_end_state(enum region_state state) TARRY_PRIVATE(region_end_state);
 /* Frees the calling thread's stack. */
 void region_stack_release(void);
