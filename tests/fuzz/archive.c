@@ -29,6 +29,6 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    use_as_file(data, size);
+    with_run_in(data, size, use_run);
     return 0;
 }

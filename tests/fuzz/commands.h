@@ -33,7 +33,7 @@ static inline void use_run(struct run *run)
     export_tau_xml(&(struct export_job){.run = run, .file = stdout}, NULL);
 }
 
-static inline void use_as_file(const void *bytes, size_t size)
+static inline void with_run_in(const void *bytes, size_t size, void (*use)(struct run *run))
 {
     int descriptor = memfd_create("input", 0);
     if (descriptor < 0 || write(descriptor, bytes, size) != (ssize_t)size)
@@ -41,7 +41,7 @@ static inline void use_as_file(const void *bytes, size_t size)
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", descriptor);
     struct run *run = run_open(path, RUN_NEWEST, NULL);
     if (run)
-        use_run(run);
+        use(run);
     run_close(run);
     close(descriptor);
 }

@@ -1,10 +1,7 @@
 /* The records of flow graphs and pipelines in a native profile, through every view of them. */
 #include "pprof/views/frames.h"
 #include "pprof/views/graph.h"
-
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include "tests/fuzz/commands.h"
 
 static void show(struct run *run)
 {
@@ -24,16 +21,9 @@ static void show(struct run *run)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const uint64_t no_checksum;
-    int descriptor = memfd_create("input", 0);
-    if (write(descriptor, data, size) < 0 ||
-        pwrite(descriptor, &no_checksum, sizeof no_checksum, offsetof(struct image_header, checksum)) < 0)
-        abort();
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", descriptor);
-    struct run *run = run_open(path, RUN_NEWEST, NULL);
-    if (run)
-        show(run);
-    run_close(run);
-    close(descriptor);
+    g_autofree struct image_header *image = g_memdup2(data, size);
+    if (size >= sizeof *image)
+        image->checksum = 0;
+    with_run_in(image, size, show);
     return 0;
 }

@@ -9,6 +9,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         image->checksum = 0;
         image->used = MIN(image->used, size / 8 * 8);
     }
-    use_as_file(image, size);
+    with_run_in(image, size, use_run);
     return 0;
 }

@@ -3,6 +3,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    use_as_file(data, size);
+    with_run_in(data, size, use_run);
     return 0;
 }
