@@ -199,7 +199,7 @@ static struct run *new_run(const char *path, const char *folder)
     struct run *run = g_new0(struct run, 1);
     run->path = g_strdup(path);
     run->folder = g_strdup(folder);
-    run->number = run->run_count = 1;
+    run->number = 1;
     run->problems = problems_new();
     run->storage = g_new0(struct run_storage, 1);
     run->storage->names = g_string_chunk_new(1 << 10);
@@ -212,7 +212,6 @@ static struct run *make_run(const char *path, const struct survey *survey, const
     const struct group *group = &g_array_index(groups, struct group, index);
     struct run *run = new_run(path, survey_folder_of(survey, group->format));
     run->number = index + 1;
-    run->run_count = groups->len;
     run->format = group->format;
     run->world_size = group->world_size;
     run->start_ns = group->start_ns;

@@ -20,10 +20,9 @@ struct run_file {
 };
 
 struct run {
-    char *path;         /* as it was asked for */
-    char *folder;       /* that holds the files: PATH/tarry-data for native ones */
-    unsigned number;    /* from 1, the oldest */
-    unsigned run_count; /* at that path */
+    char *path;      /* as it was asked for */
+    char *folder;    /* that holds the files: PATH/tarry-data for native ones */
+    unsigned number; /* from 1, the oldest */
     enum run_format format;
     struct run_file *files; /* by node, context and thread */
     size_t file_count;
