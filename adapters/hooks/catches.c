@@ -1,8 +1,8 @@
 #include "adapters/hooks/catches.h"
 
-#include "adapters/regions/pair_map.h"
 #include "profiler/code.h"
 #include "profiler/misnesting.h"
+#include "rts/pair_map.h"
 
 void tarry_hooks_catch(const void *site)
 {
