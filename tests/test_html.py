@@ -1,5 +1,6 @@
 """tarry html, in headless Chromium with real clicks and keys."""
 import re
+import shutil
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
@@ -49,6 +50,8 @@ class Page:
 
 @pytest.fixture(scope="module")
 def browser():
+    if not shutil.which("chromedriver"):
+        pytest.skip("this system has no package of Chromium's driver")
     with open_browser() as chromium:
         yield chromium
 
