@@ -122,6 +122,22 @@ static char *copy_plain(char *room, const char *text, const char *end)
     return room + 1;
 }
 
+/* The same without the arguments of templates. */
+static char *copy_generic(char *room, const char *name)
+{
+    size_t depth = 0;
+    while (*name && !starts_with_one_of(name, "operator")) {
+        size_t length = word_length(name);
+        length = length ? length : 1;
+        depth += *name == '<' && strchr(name, '>');
+        if (!depth)
+            room = mempcpy(room, name, length);
+        depth -= depth && *name == '>';
+        name += length;
+    }
+    return stpcpy(room, name) + 1;
+}
+
 /* Drops the words that the two sides place differently. In an entry, a typedef such as size_t
  * or std::string stands for any type, because symbols spell it out. */
 static void copy_parameters(char *room, const char *text, const char *end, bool is_entry)
@@ -152,7 +168,7 @@ static void copy_parameters(char *room, const char *text, const char *end, bool 
 
 size_t signature_room(size_t length)
 {
-    return 2 * length + 3;
+    return 3 * length + 4;
 }
 
 static struct signature make_signature(const char *text, char *room, bool is_entry)
@@ -172,6 +188,8 @@ static struct signature make_signature(const char *text, char *room, bool is_ent
     signature.name = room = copy_plain(room, text, end);
     room = has_type ? copy_plain(room, text, parts.last_word)
                     : copy_plain(room, has_return_type ? parts.last_word : text, parts.open);
+    signature.generic_name = room;
+    room = copy_generic(room, signature.name);
     if (has_parameters) {
         signature.parameters = room;
         copy_parameters(room, parts.open + 1, closing_parenthesis(parts.open), is_entry);
@@ -201,7 +219,8 @@ bool routine_matches(const struct signature *entry, const struct signature *rout
     if (!compares_parameters && !entry->name[strspn(entry->name, "#")])
         return false;
     const char *colon = is_fortran ? strrchr(routine->name, ':') : NULL;
-    return matches(entry->name, routine->name, wild) || (colon && matches(entry->name, colon + 1, wild));
+    return matches(entry->name, routine->name, wild) || matches(entry->name, routine->generic_name, wild) ||
+           (colon && matches(entry->name, colon + 1, wild));
 }
 
 bool file_matches(const char *entry, const char *path)

@@ -9,9 +9,10 @@
 #include <stddef.h>
 
 struct signature {
-    const char *whole;      /* without blanks */
-    const char *name;       /* without a return type */
-    const char *parameters; /* without the parentheses; NULL if there are none */
+    const char *whole;        /* without blanks */
+    const char *name;         /* without a return type */
+    const char *generic_name; /* also without the arguments of templates */
+    const char *parameters;   /* without the parentheses; NULL if there are none */
 };
 
 /* The room that a signature needs for a text of this length. */
