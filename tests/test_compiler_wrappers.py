@@ -173,6 +173,7 @@ all:
 \t$(TAU_CC) api.o $(TAU_LIBS) $(TAU_LDFLAGS) -o on
 \t$(TAU_LINKER) api.o $(TAU_DISABLE) -o off
 \tcc $(TAU_MPI_INCLUDE) {SOURCES / 'barrier.c'} $(TAU_MPI_LIBS) $(TAU_LIBS) -o barrier
+\tgfortran $(TAU_MPI_INCLUDE) {SOURCES / 'barrier.f90'} $(TAU_MPI_FLIBS) $(TAU_LIBS) -o fortran
 \t$(TAU_COMPILER) -optQuiet cc {SOURCES / 'plain.c'} -o plain
 """)
     work.run("make", env={"TAU_MAKEFILE": str(PREFIX / "lib/Makefile.tau")})
