@@ -37,12 +37,14 @@ def assert_left_out(work, name, cause, **options):
     (SOUND.replace("20000 20000", "20000 2oooo"), "is garbled (line 4)"),
     (SOUND.replace("20000 20000", "nan nan"), "has a time that is NaN"),
     (SOUND.replace("20000 20000", "1e999 1e999"), "has a time that is NaN, infinite"),
+    (SOUND.replace("20000 20000", "-20000 -20000"), "has a negative inclusive time"),
+    (SOUND.replace("TIME", "PAPI_FP_OPS"), "measures another metric"),
     (SOUND.replace('"solve" 10', '"solve" -10'), "has an impossible number of calls"),
     (SOUND.replace("2 templ", "1 templ"), "declares 1 timers, but holds more"),
     (SOUND.replace("2 templ", "9000000 templ"), "declares 9000000 timers, but holds fewer"),
     (SOUND.replace("2 templ", "2000000000 templ"), "declares more timers than the limit"),
     (SOUND.replace("1 userevents", "0 userevents"), "declares 0 events, but holds more"),
-], ids=lambda value: value[:30] if value.startswith(("is ", "has ", "declares")) else "")
+], ids=lambda value: value[:30] if value.startswith(("is ", "has ", "declares", "measures")) else "")
 def test_bad_text(work, content, cause):
     write_solvers(work.path, 0, 2)
     (work.path / "profile.1.0.0").write_text(content)

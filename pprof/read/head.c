@@ -105,6 +105,7 @@ static const char *read_text_head(int descriptor, struct head *head, struct shee
         whole = size >= MIN(head->file.size, LONGEST_HEAD) ||
                 sheet->metadata.end < sheet->text.bytes + sheet->text.size;
     }
+    head->metric = g_str_hash(sheet->metric);
     head_read_metadata(head, sheet->metadata);
     return NULL;
 }

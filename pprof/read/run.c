@@ -113,9 +113,37 @@ static void separate_contexts(struct run *run)
     }
 }
 
+/* The name of a MULTI__ folder settles the metric of its files. */
+static bool names_own_metric(const struct head *head)
+{
+    return head->format == RUN_TAU_TEXT && !head->file.fault && !strchr(head->file.name, '/');
+}
+
+/* Counts must not be added to times. Of metrics that are equally common, the lowest rank's wins. */
+static void refuse_other_metrics(const struct group *group)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    unsigned usual = 0, most = 0;
+    for (guint i = group->heads->len; i-- > 0;) {
+        const struct head *head = group->heads->pdata[i];
+        if (!names_own_metric(head))
+            continue;
+        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, GUINT_TO_POINTER(head->metric))) + 1;
+        g_hash_table_insert(counts, GUINT_TO_POINTER(head->metric), GUINT_TO_POINTER(count));
+        usual = count >= most ? head->metric : usual;
+        most = MAX(most, count);
+    }
+    for (guint i = 0; i < group->heads->len; i++) {
+        struct head *head = group->heads->pdata[i];
+        if (names_own_metric(head) && head->metric != usual)
+            head->file.fault = "measures another metric than the other files";
+    }
+}
+
 static void take_files(struct run *run, const struct group *group)
 {
     g_ptr_array_sort(group->heads, compare_heads);
+    refuse_other_metrics(group);
     run->files = g_new(struct run_file, group->heads->len);
     const struct head *taken = NULL;
     for (guint i = 0; i < group->heads->len; i++) {

@@ -57,6 +57,13 @@ const char *sheet_add_row(struct sheet *sheet, const struct sheet_row *row)
     if (!(fabs(row->exclusive) <= LARGEST_VALUE && fabs(row->inclusive) <= LARGEST_VALUE &&
           isfinite(row->squares)))
         return "has a time that is NaN, infinite or out of range";
+    bool fits = row->inclusive >= 0 && row->exclusive >= 0 && row->exclusive <= row->inclusive * 1.01 + 100;
+    if (unlikely(!fits) && sheet_holds_times(sheet)) {
+        if (row->inclusive < 0)
+            return "has a negative inclusive time";
+        sheet->doubt =
+            "has an exclusive time that is negative or above the inclusive one, so its times may be wrong";
+    }
     const char *fault =
         sheet->row_count < sheet->row_capacity ? NULL : grow(&sheet->rows, &sheet->row_capacity, sizeof *row);
     if (!fault)
