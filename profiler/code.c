@@ -6,6 +6,7 @@
 #include "profiler/names.h"
 #include "profiler/timers.h"
 #include "rts/arena.h"
+#include "rts/background.h"
 #include "rts/process.h"
 #include "symbols/symbols.h"
 
@@ -92,6 +93,29 @@ bool code_store_all(void)
     return true;
 }
 
+/* A child forked while the heartbeat holds the loader's lock would hang in its first dlopen. */
+static pthread_mutex_t listing_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+void code_before_fork(void)
+{
+    pthread_mutex_lock(&listing_mutex);
+}
+
+void code_after_fork(void)
+{
+    pthread_mutex_unlock(&listing_mutex);
+}
+
+static bool find_module(struct module_search *search)
+{
+    if (!rts_is_background_thread())
+        return dl_iterate_phdr(examine, search);
+    pthread_mutex_lock(&listing_mutex);
+    bool found = dl_iterate_phdr(examine, search);
+    pthread_mutex_unlock(&listing_mutex);
+    return found;
+}
+
 uint32_t profiler_note_code(uintptr_t address)
 {
     uint32_t number = code_listed_module(address);
@@ -100,7 +124,7 @@ uint32_t profiler_note_code(uintptr_t address)
     RTS_KEEP_ERRNO;
     struct module_search search;
     search.address = address;
-    if (!dl_iterate_phdr(examine, &search))
+    if (!find_module(&search))
         return 0;
     RTS_LOCKED;
     if ((number = code_listed_module(address)))

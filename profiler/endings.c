@@ -9,7 +9,9 @@
 #include "profiler/trace.h"
 #include "rts/arena.h"
 #include "rts/background.h"
+#include "rts/files.h"
 #include "rts/identity.h"
+#include "rts/reserve.h"
 #include "rts/signals.h"
 #include "rts/warnings.h"
 
@@ -39,21 +41,38 @@ static void note_ending(enum image_ending ending, int status)
     }
 }
 
-void endings_announce(enum image_ending ending, int status)
+/* Whether the process was only there to start the real program. */
+static bool is_mere_starter(void)
 {
-    if (!is_measured_process())
-        return;
-    RTS_LOCKED;
-    note_ending(ending, status);
-    if (ending == IMAGE_REPLACED && roster_count(&all_timers) == IMAGE_ROOT_TIMER &&
-        !(rts_identity.flags & IMAGE_CHILD) && !rts_identity.mpi_init_ns && rts_age_ns() < SECOND_NS) {
-        /* It was only there to start the real program. */
+    return roster_count(&all_timers) == IMAGE_ROOT_TIMER && !(rts_identity.flags & IMAGE_CHILD) &&
+           !rts_identity.mpi_init_ns && rts_age_ns() < SECOND_NS;
+}
+
+struct announcement {
+    enum image_ending ending;
+    int status;
+};
+
+static void announce(void *argument)
+{
+    const struct announcement *news = argument;
+    note_ending(news->ending, news->status);
+    if (news->ending == IMAGE_REPLACED && is_mere_starter()) {
+        RTS_LOCKED;
         arena_withdraw();
         rts_identity_disown();
     } else {
         pulse_publish();
+        if (news->ending == IMAGE_REPLACED && !(rts_identity.flags & IMAGE_CHILD))
+            rts_heartbeat_delegate(REQUEST_DUMP); /* exec may be called where writing text is not safe */
     }
     rts_print_warnings();
+}
+
+void endings_announce(enum image_ending ending, int status)
+{
+    if (is_measured_process())
+        rts_with_ample_stack(announce, &(struct announcement){ending, status});
 }
 
 void endings_retract(void)
@@ -89,30 +108,48 @@ static bool react_to_signal(int signal_number)
     endings_announce(IMAGE_SIGNALLED, signal_number);
     if (signal_number == SIGTERM)
         linger_for_other_ranks();
-    if (rts_settings.track_signals && !rts_holds_lock()) {
-        rts_heartbeat_request(REQUEST_DUMP); /* writing text is not safe here */
-        rts_heartbeat_await(REQUEST_DUMP);
-    }
+    if (rts_settings.track_signals)
+        rts_heartbeat_delegate(REQUEST_DUMP); /* writing text is not safe here */
     return true;
+}
+
+static void publish(void *unused)
+{
+    (void)unused;
+    pulse_publish();
+}
+
+/* A program that has survived many handles its faults as a matter of course. */
+static void react_to_threat(void)
+{
+    enum { MOST_THREATS = 16 };
+    static unsigned threats;
+    if (is_measured_process() && !arena_is_mapped() &&
+        __atomic_fetch_add(&threats, 1, __ATOMIC_RELAXED) < MOST_THREATS)
+        rts_with_ample_stack(publish, NULL);
 }
 
 void endings_catch_signals(void)
 {
+    static const struct signal_reactions reactions = {react_to_signal, react_to_threat};
     if (endings_are_caught())
-        rts_catch_signals(react_to_signal);
+        rts_catch_signals(&reactions);
 }
 
 static int exit_status;
 
-/* The program's last timers may be in exit handlers or in destructors. Which kind runs last depends
- * on how Tarry was linked, so the profile is written when both have had their turn. */
-static void finish(void)
+static void write_profile(void *unused)
 {
-    static int turns;
-    if (++turns != 2 || !is_measured_process())
-        return;
+    (void)unused;
     RTS_OWN_WORK;
+    rts_reserve_release();
     thread_end();
+    if (rts_lacks_descriptors()) {
+        note_ending(IMAGE_EXITED, exit_status & 0xff);
+        rts_heartbeat_delegate(REQUEST_DUMP); /* it has its own */
+        rts_print_warnings();
+        return;
+    }
     bool is_long = rts_age_ns() > SECOND_NS;
     if (rts_settings.profile) {
         metadata_note_placement(is_long || rts_identity.mpi_init_ns ? TOPOLOGY_ANYHOW : TOPOLOGY_IF_KNOWN);
@@ -127,6 +164,21 @@ static void finish(void)
     rts_print_warnings();
 }
 
+/* The program's last timers may be in exit handlers or in destructors. Which kind runs last depends
+ * on how Tarry was linked, so the profile is written when both have had their turn. */
+static void finish(void)
+{
+    static int turns;
+    if (++turns == 2 && is_measured_process())
+        rts_with_ample_stack(write_profile, NULL);
+}
+
+static void tell_observers_of_finish(void *unused)
+{
+    (void)unused;
+    FOR_EACH_OBSERVER(finishing);
+}
+
 static void at_exit(int status, void *unused)
 {
     (void)unused;
@@ -137,7 +189,7 @@ static void at_exit(int status, void *unused)
 __attribute__((destructor(101))) static void unload(void)
 {
     if (is_measured_process())
-        FOR_EACH_OBSERVER(finishing);
+        rts_with_ample_stack(tell_observers_of_finish, NULL);
     finish();
 }
 

@@ -31,6 +31,7 @@ static void drop_inheritance(void)
 
 static void before_fork(void)
 {
+    code_before_fork();
     int saved_errno = rts_lock();
     errno_at_lock = saved_errno;
     const struct thread *thread = profiler_self.thread;
@@ -51,6 +52,7 @@ static void before_fork(void)
 static void in_parent(void)
 {
     drop_inheritance();
+    code_after_fork();
     int saved_errno = rts_errno(); /* that of a fork that failed */
     rts_unlock(&saved_errno);
 }
@@ -62,6 +64,7 @@ static void in_child(void)
     rts_keep_warnings(NULL);
     arena_forget();
     threads_forked();
+    code_after_fork();
     code_forked();
     dump_forked();
     trace_forked();

@@ -12,6 +12,7 @@
 #include "rts/background.h"
 #include "rts/counters.h"
 #include "rts/identity.h"
+#include "rts/reserve.h"
 #include "rts/warnings.h"
 
 #include <limits.h>
@@ -86,13 +87,14 @@ static void load(void)
         return;
     is_loaded = true;
     rts_process_load();
+    rts_reserve_take();
     endings_watch_exit();
     fork_watch();
     threads_watch_exits();
 }
 
-/* True if this call has started it. */
-static bool start_once(void)
+/* Sets the bool at `argument` if this call has started it. */
+static void start_once(void *argument)
 {
     static bool is_configured;
     is_starting = true;
@@ -112,7 +114,7 @@ static bool start_once(void)
     }
     pthread_mutex_unlock(&start_mutex);
     is_starting = false;
-    return is_first && profiler_is_running();
+    *(bool *)argument = is_first && profiler_is_running();
 }
 
 static const struct observer *tell_observers_of_start(void)
@@ -142,7 +144,9 @@ bool profiler_start(void)
 {
     if (unlikely(__atomic_load_n(&state, __ATOMIC_ACQUIRE) == DORMANT) && lifecycle_may_measure()) {
         RTS_KEEP_ERRNO;
-        if (start_once())
+        bool has_started;
+        rts_with_ample_stack(start_once, &has_started);
+        if (has_started)
             start_services();
     }
     return profiler_is_running();

@@ -5,6 +5,7 @@
 #include "profiler/metadata.h"
 #include "rts/arena.h"
 #include "rts/background.h"
+#include "rts/files.h"
 #include "rts/identity.h"
 
 #include <time.h>
@@ -44,7 +45,11 @@ void pulse_update_header(void)
 void pulse_publish(void)
 {
     pulse_update_header();
-    if (!arena_is_mapped())
+    if (arena_is_mapped())
+        return;
+    if (rts_lacks_descriptors())
+        rts_heartbeat_delegate(REQUEST_SNAPSHOT); /* it has its own */
+    else
         arena_save(false);
 }
 
@@ -53,6 +58,8 @@ static void beat(unsigned requests)
 {
     static int64_t last_second, next_snapshot, next_placement;
     bool has_ended = has_ending();
+    if (requests & REQUEST_SNAPSHOT)
+        pulse_publish();
     if (has_ended && !(requests & REQUEST_DUMP))
         return;
     int64_t now = (int64_t)rts_monotonic_ns(), age = rts_age_ns();

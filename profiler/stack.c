@@ -64,6 +64,18 @@ void stacks_forked(void)
     spare_stacks = NULL;
 }
 
+struct image_frame *stack_find_top(struct stack *stack)
+{
+    struct stack_chunk *chunk = stack->first;
+    while (chunk->above && chunk->above->frames->timer)
+        chunk = chunk->above;
+    struct image_frame *top = chunk->frames;
+    while (top + 1 < chunk->end && top[1].timer)
+        top++;
+    stack->current = chunk;
+    return top;
+}
+
 struct image_frame *stack_step_up(struct stack *stack, struct image_frame *top)
 {
     struct stack_chunk *chunk = stack->current;

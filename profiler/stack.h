@@ -36,6 +36,8 @@ static inline struct stack *stack_in_use(struct thread *thread)
     return thread->on_side_stack ? &thread->side_stack : &thread->own_stack;
 }
 
+/* Finds the innermost open call anew, and moves there. */
+struct image_frame *stack_find_top(struct stack *stack);
 /* Moves to the place above `top`, which is NULL if memory ran out. */
 struct image_frame *stack_step_up(struct stack *stack, struct image_frame *top);
 /* The frame below one that lies in `*chunk`, which follows it; NULL below the root. */

@@ -198,6 +198,8 @@ void thread_spawned(tarry_parent parent)
     spawn.parent = parent;
     spawn.ticks = rts_ticks();
     pthread_setspecific(exit_key, &exit_key);
+    if (endings_are_caught() && !arena_is_mapped())
+        rts_signal_stack_add();
     FOR_EACH_OBSERVER(thread_spawned);
 }
 
@@ -205,6 +207,33 @@ tarry_parent thread_parent_to_pass(void)
 {
     tarry_parent parent = profiler_self.thread ? tarry_parent_capture() : spawn.parent;
     return (uint32_t)parent == NODE_ROOT ? 0 : parent;
+}
+
+static void mend_stack(struct thread *thread)
+{
+    RTS_LOCKED;
+    if (thread && thread->trace) {
+        rts_warn("a thread's trace ends where a signal handler jumped out of a timer's start or stop");
+        thread->trace = NULL; /* its last event may be half made; the chunks stay in the image */
+    }
+    if (thread && thread->side_stack.first) {
+        for (struct image_frame *top = stack_find_top(&thread->side_stack); top->node != NODE_ROOT;
+             top = stack_find_top(&thread->side_stack))
+            top->timer = 0;
+        thread->on_side_stack = false;
+    }
+    profiler_self.top = thread ? stack_find_top(&thread->own_stack) : NO_FRAME;
+}
+
+void thread_jumping(void)
+{
+    struct thread *thread = profiler_self.thread;
+    if (unlikely(profiler_self.top == BUSY_FRAME || (thread && thread->on_side_stack)))
+        mend_stack(thread);
+    /* Only a signal handler can jump from within read or write, as on a time-out. */
+    tarry_timer *innermost = tarry_current_timer();
+    if (innermost && (timer_of(innermost)->flags & (TIMER_IO | TIMER_MPI)) == TIMER_IO)
+        tarry_timer_exit(innermost);
 }
 
 void thread_end(void)

@@ -85,6 +85,8 @@ void threads_watch_exits(void);
 void thread_spawned(tarry_parent parent);
 /* The parent that the calling thread would pass to one that it spawns. Registers nothing. */
 tarry_parent thread_parent_to_pass(void);
+/* Before a longjmp: tidies up if a signal handler is leaving an enter, an exit or a call of I/O half done. */
+void thread_jumping(void);
 /* Stops the calling thread's timers and its root. */
 void thread_end(void);
 /* Stores where each running thread may run now. */

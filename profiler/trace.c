@@ -91,6 +91,8 @@ void trace_next_chunk(struct thread *thread)
 {
     uint64_t start = rts_ticks();
     struct trace_buffer *buffer = thread->trace;
+    if (!buffer) /* a signal handler has ended the trace: see thread_jumping */
+        return;
     struct trace_chunk *full = &buffer->slot->chunk;
     full->checksum = trace_chunk_checksum(full);
     if (rts_settings.trace_ring > 0) {

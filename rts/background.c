@@ -151,8 +151,12 @@ void rts_heartbeat_request(unsigned requests)
     syscall(SYS_futex, &requested, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
-void rts_heartbeat_await(unsigned requests)
+void rts_heartbeat_delegate(unsigned requests)
 {
+    if (rts_holds_lock() || is_background || !runs(&heartbeat))
+        return;
+    RTS_OWN_WORK;
+    rts_heartbeat_request(requests);
     for (int waited = 0; waited < 2000; waited++) {
         if (!(__atomic_load_n(&requested, __ATOMIC_SEQ_CST) & requests) &&
             !__atomic_load_n(&being_served, __ATOMIC_SEQ_CST))

@@ -7,16 +7,18 @@
 
 enum background_request {
     REQUEST_TICKER = 1,
-    REQUEST_DUMP = 2, /* this and the next are passed on to `beat` */
+    REQUEST_DUMP = 2, /* this and the rest are passed on to `beat` */
     REQUEST_BEAT = 4,
+    REQUEST_SNAPSHOT = 8,
 };
 
 /* Calls `beat` at least once a second, and soon after each request. */
 void rts_heartbeat_start(void (*beat)(unsigned requests));
 /* Safe in a signal handler. */
 void rts_heartbeat_request(unsigned requests);
-/* Returns once the beat that saw the requests has ended, or after two seconds. */
-void rts_heartbeat_await(unsigned requests);
+/* The same, and returns once the beat that saw the requests has ended, or after two seconds. Does
+ * nothing under the lock, which the beat would need. */
+void rts_heartbeat_delegate(unsigned requests);
 /* Call it when the main thread ends by pthread_exit. */
 void rts_main_thread_leaving(void);
 bool rts_is_background_thread(void);

@@ -42,6 +42,15 @@ size_t rts_read_text(const char *path, char *text, size_t size)
     return length < 0 ? 0 : (size_t)length;
 }
 
+bool rts_lacks_descriptors(void)
+{
+    RTS_OWN_WORK;
+    int file = open("/", O_PATH | O_CLOEXEC);
+    if (file >= 0)
+        close(file);
+    return file < 0 && errno == EMFILE;
+}
+
 int rts_create(const char *path, int flags)
 {
     int file = open(path, flags | O_CREAT | O_CLOEXEC, 0666);

@@ -15,7 +15,10 @@ STORAGES = pytest.mark.parametrize("storage", ["mapped", "snapshots"])
     ("segv", -signal.SIGSEGV, "SEGV"), ("stack_overflow", -signal.SIGSEGV, "SEGV"),
     ("thread_overflow", -signal.SIGSEGV, ""), ("aborts", -signal.SIGABRT, "ABRT"), ("quits", 9, "9"),
     ("replaced", 0, "exec"), ("terminated", -signal.SIGTERM, "TERM"), ("interrupted", -signal.SIGINT, "INT"),
-    ("own_handler", -signal.SIGTERM, "TERM")])
+    ("own_handler", -signal.SIGTERM, "TERM"), ("overflow_with_handler", -signal.SIGSEGV, "SEGV"),
+    ("untimed_thread_overflow", -signal.SIGSEGV, ""), ("abort_handler_returns", -signal.SIGABRT, ""),
+    ("handler_resets_itself", -signal.SIGTERM, "TERM"), ("quits_on_small_stack", 11, "11"),
+    ("crash_without_descriptors", -signal.SIGSEGV, "SEGV")])
 def test_completed_calls_survive(work, built, storage, case, status, words):
     result = work.run(built("runtime/endings.c"), case, env={"TARRY_STORAGE": storage}, status=status)
     assert result.stderr == ""
@@ -45,6 +48,11 @@ def test_all_ranks_survive_mpi_abort(work, built, storage):
     for rank in range(3 if storage == "mapped" else 1):
         assert work.profile(f"exported/profile.{rank}.0.0").rows["MPI_Allreduce()"].calls == 20
     assert "MPI_Abort" in work.run("tarry", "report").stdout
+
+
+def test_exec_writes_text_too(work, built):
+    work.run(built("runtime/endings.c"), "replaced")
+    assert work.profile().rows["step"].calls == 1000
 
 
 def test_tau_track_signals_writes_text_too(work, built):

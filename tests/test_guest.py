@@ -109,6 +109,24 @@ def test_no_memory_left(work, guest):
     assert work.exported().rows["before"].calls == 5
 
 
+@pytest.mark.parametrize("case", ["heap_used_up", "no_descriptors"])
+def test_text_is_written_when_the_program_has_left_nothing(work, guest, case):
+    assert work.run(guest, case).stderr == ""
+    assert work.profile().rows["before"].calls == 3
+
+
+@pytest.mark.parametrize("storage", ["mapped", "snapshots"])
+def test_the_programs_handler_gets_each_fault_once(work, guest, storage):
+    work.run(guest, "survived_faults", env={"TARRY_STORAGE": storage})
+    assert work.profile().rows["work"].calls == 2 and "SEGV" not in work.run("tarry", "report").stdout
+
+
+@pytest.mark.parametrize("env", [{}, {"TAU_TRACE": "1"}])
+def test_measuring_goes_on_after_a_handler_jumps_out(work, guest, env):
+    work.run(guest, "jumps_out_of_handlers", env=env)
+    assert [work.profile().rows[name].calls for name in ("attempt", "handler", "after")] == [100, 100, 3]
+
+
 def assert_unharmed(result, cause):
     assert result.stdout == "done\n"
     assert len(result.stderr.splitlines()) == 1 and cause in result.stderr

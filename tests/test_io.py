@@ -36,6 +36,11 @@ def test_mpi_io_is_counted_by_file_and_stays_mpi_time(work):
     assert not [path for path in call_paths(work) if "MPI_" in path and path.endswith(("/write()", "/read()"))]
 
 
+def test_a_call_that_a_signal_handler_jumps_out_of_ends_there(work):
+    work.run("tarry", "run", "--io", work.build("io/gives_up.c", "-O2", "-D_FORTIFY_SOURCE=2", linked=False))
+    assert work.profile().rows["open()"].subrs == 0 and files(work) == {"data": (0, 1)}
+
+
 def test_tools_of_a_job_script_leave_no_profile(work):
     work.run("tarry", "run", "--io", "sh", "-c", "echo text > one; cat one > two; cat two > three; :")
     assert (work.path / "three").read_text() == "text\n"

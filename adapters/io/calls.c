@@ -83,7 +83,8 @@ static uint64_t leave(const struct io_call *call)
 static __attribute__((noinline)) image_string_id name_event(struct io_file *file,
                                                             enum image_file_action action)
 {
-    char name[PATH_MAX + 32];
+    RTS_LOCKED;
+    static char name[PATH_MAX + 32]; /* not on a signal handler's small stack */
     char *end =
         stpcpy(stpcpy(stpcpy(stpcpy(name, event_names[action]), " <file="), profiler_text(file->path)), ">");
     image_string_id id = profiler_string(name, (size_t)(end - name));

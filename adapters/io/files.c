@@ -25,18 +25,11 @@ bool io_path_counts(const char *path)
     return true;
 }
 
-/* NULL if the descriptor is not open. */
-static __attribute__((noinline)) struct io_file *ask_kernel(int descriptor)
+/* `path` has room for a NUL after its `length` bytes, which readlink gave. */
+static struct io_file *file_at(char *path, ssize_t length)
 {
-    static const char folder[] = "/proc/self/fd/", deleted[] = " (deleted)";
+    static const char deleted[] = " (deleted)";
     static struct pair_map by_path;
-    RTS_KEEP_ERRNO;
-    char link[sizeof folder + 3 * sizeof descriptor] = "", *start = link + sizeof link - 1, path[PATH_MAX];
-    do
-        *--start = (char)('0' + descriptor % 10);
-    while (descriptor /= 10);
-    start = memcpy(start - (sizeof folder - 1), folder, sizeof folder - 1);
-    ssize_t length = readlink(start, path, sizeof path - 1);
     if (length <= 0)
         return NULL;
     path[length] = '\0';
@@ -47,6 +40,24 @@ static __attribute__((noinline)) struct io_file *ask_kernel(int descriptor)
     struct io_file file = {.path = profiler_string(path, (size_t)length)};
     struct io_file *known = pair_map_get(&by_path, file.path, 0);
     return known ? known : pair_map_keep(&by_path, file.path, 0, &file, sizeof file);
+}
+
+/* NULL if the descriptor is not open. A signal handler's stack may have no room for the longest path. */
+static __attribute__((noinline)) struct io_file *ask_kernel(int descriptor)
+{
+    static const char folder[] = "/proc/self/fd/";
+    RTS_KEEP_ERRNO;
+    char link[sizeof folder + 3 * sizeof descriptor] = "", *start = link + sizeof link - 1, path[256];
+    do
+        *--start = (char)('0' + descriptor % 10);
+    while (descriptor /= 10);
+    start = memcpy(start - (sizeof folder - 1), folder, sizeof folder - 1);
+    ssize_t length = readlink(start, path, sizeof path);
+    if (length < (ssize_t)sizeof path)
+        return file_at(path, length);
+    RTS_LOCKED;
+    static char long_path[PATH_MAX];
+    return file_at(long_path, readlink(start, long_path, sizeof long_path - 1));
 }
 
 static void cache(unsigned descriptor, struct io_file *file)

@@ -34,19 +34,47 @@ static sighandler_t set_handler(int signal_number, sighandler_t handler, int fla
 
 INTERPOSED sighandler_t signal(int signal_number, sighandler_t handler)
 {
-    struct sigaction old;
+    struct sigaction old, now;
     if (handler == SIG_DFL || handler == SIG_ERR)
         return set_handler(signal_number, handler, 0);
     /* libc's own knows what siginterrupt has asked for. */
-    if (sigaction(signal_number, NULL, &old) != 0 || NEXT(signal)(signal_number, handler) == SIG_ERR)
+    if (sigaction(signal_number, NULL, &old) != 0 || NEXT(signal)(signal_number, handler) == SIG_ERR ||
+        sigaction(signal_number, NULL, &now) != 0 || sigaction(signal_number, &now, NULL) != 0)
         return SIG_ERR;
     return old.sa_handler;
+}
+
+INTERPOSED int sigaltstack(const stack_t *stack, stack_t *old)
+{
+    return rts_program_sigaltstack(stack, old);
 }
 
 /* What `signal` means in a program built for strict ISO C. */
 INTERPOSED sighandler_t __sysv_signal(int signal_number, sighandler_t handler)
 {
     return set_handler(signal_number, handler, (int)(SA_RESETHAND | SA_NODEFER));
+}
+
+INTERPOSED sighandler_t sysv_signal(int signal_number, sighandler_t handler)
+{
+    return __sysv_signal(signal_number, handler);
+}
+
+INTERPOSED sighandler_t ssignal(int signal_number, sighandler_t handler)
+{
+    return signal(signal_number, handler);
+}
+
+INTERPOSED sighandler_t sigset(int signal_number, sighandler_t handler)
+{
+    struct sigaction old, action = {.sa_handler = handler};
+    sigset_t only, blocked;
+    bool holds = handler == SIG_HOLD;
+    sigemptyset(&only);
+    if (sigaddset(&only, signal_number) != 0 || sigaction(signal_number, holds ? NULL : &action, &old) != 0 ||
+        sigprocmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &only, &blocked) != 0)
+        return SIG_ERR;
+    return sigismember(&blocked, signal_number) ? SIG_HOLD : old.sa_handler;
 }
 
 /* The program's calls do not come here if Tarry comes after libc, as it does by dlopen. */

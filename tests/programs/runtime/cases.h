@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <tarry.h>
 
 HELPER void calls(const char *name, long count)
@@ -19,6 +20,13 @@ HELPER double microseconds(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+}
+
+HELPER void use_up_descriptors(void)
+{
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, 32}) == 0);
+    while (dup(STDERR_FILENO) >= 0)
+        continue;
 }
 
 HELPER void run_thread(void *(*body)(void *))

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <fenv.h>
+#include <setjmp.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -65,6 +66,11 @@ CASE(handlers)
         CHECK(sigaction(number, NULL, &action) == 0 && sigprocmask(SIG_BLOCK, NULL, &mask) == 0);
         printf("%d %d %d\n", number, action.sa_handler == SIG_DFL, sigismember(&mask, number));
     }
+    stack_t stack;
+    CHECK(sigaltstack(NULL, &stack) == 0 && stack.ss_flags == SS_DISABLE);
+    CHECK(signal(SIGSEGV, nothing) == SIG_DFL && signal(SIGSEGV, nothing) == nothing && raise(SIGSEGV) == 0);
+    CHECK(sysv_signal(SIGHUP, nothing) == SIG_DFL && sysv_signal(SIGHUP, nothing) == nothing);
+    CHECK(raise(SIGHUP) == 0 && signal(SIGHUP, SIG_IGN) == SIG_DFL);
     CHECK(signal(SIGTERM, nothing) == SIG_DFL && signal(SIGTERM, SIG_DFL) == nothing);
     CHECK(signal(SIGTERM, SIG_IGN) == SIG_DFL && raise(SIGTERM) == 0);
 }
@@ -96,6 +102,49 @@ CASE(timers_in_handlers)
     }
     signal(SIGALRM, SIG_IGN);
     printf("%ld %d\n", loops, handled);
+}
+
+static char *locked_page;
+
+static void unlock_page(int signal_number, siginfo_t *info, void *context)
+{
+    (void)context;
+    CHECK(signal_number == SIGSEGV && info->si_code == SEGV_ACCERR && info->si_addr == locked_page + 5);
+    mprotect(locked_page, 1, PROT_READ | PROT_WRITE);
+    handled++;
+}
+
+CASE(survived_faults)
+{
+    calls("work", 1);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = unlock_page, .sa_flags = SA_SIGINFO}, NULL);
+    for (int i = 1; i <= 3; i++) {
+        locked_page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        __atomic_store_n(locked_page + 5, 1, __ATOMIC_SEQ_CST);
+        CHECK(handled == i);
+    }
+    calls("work", 1);
+}
+
+static sigjmp_buf timed_out;
+
+static void jump_out(int signal_number)
+{
+    calls("handler", 1);
+    siglongjmp(timed_out, signal_number);
+}
+
+CASE(jumps_out_of_handlers)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = jump_out}, NULL);
+    while (handled++ < 100) {
+        tarry_start("attempt");
+        if (!sigsetjmp(timed_out, 1))
+            for (ualarm(100, 0);;)
+                calls("spin", 1);
+        tarry_stop("attempt");
+    }
+    calls("after", 3);
 }
 
 static void at_exit_work(void)
@@ -230,6 +279,22 @@ CASE(no_memory)
     CHECK(write(STDOUT_FILENO, "done\n", 5) == 5);
 }
 
+CASE(heap_used_up)
+{
+    calls("before", 3);
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){256 << 20, 256 << 20}) == 0);
+    static void *volatile kept;
+    for (size_t size = 1 << 24; size > 8; size /= 2)
+        while ((kept = malloc(size)))
+            continue;
+}
+
+CASE(no_descriptors)
+{
+    calls("before", 3);
+    use_up_descriptors();
+}
+
 CASE(user_signals)
 {
     calls("before", 2);
@@ -267,7 +332,7 @@ CASE(small_stack)
     pthread_t thread;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN > 65536 ? PTHREAD_STACK_MIN : 65536);
+    pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN);
     CHECK(pthread_create(&thread, &attributes, all_on_a_small_stack, NULL) == 0);
     pthread_join(thread, NULL);
 }
