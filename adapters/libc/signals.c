@@ -44,10 +44,17 @@ INTERPOSED sighandler_t signal(int signal_number, sighandler_t handler)
     return old.sa_handler;
 }
 
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+
+/* ThreadSanitizer calls this before it is ready for code that was built with it. */
+#if !defined(__SANITIZE_THREAD__) && !__has_feature(thread_sanitizer)
 INTERPOSED int sigaltstack(const stack_t *stack, stack_t *old)
 {
     return rts_program_sigaltstack(stack, old);
 }
+#endif
 
 /* What `signal` means in a program built for strict ISO C. */
 INTERPOSED sighandler_t __sysv_signal(int signal_number, sighandler_t handler)
