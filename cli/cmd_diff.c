@@ -117,8 +117,11 @@ static bool compare(struct invocation *call, const struct sides *sides, struct d
                                  .all = all,
                                  .limit = limit,
                                  .failure = worst && worst->change > limit + 1e-9 ? worst : NULL};
+        /* A run that stops early looks fast. Where the old runs end badly too, that is the program's way. */
+        view.undecided =
+            !isnan(limit) && diff->sides[DIFF_NEW].unfinished && !diff->sides[DIFF_OLD].unfinished;
         view_diff(&call->out, diff, &view);
-        call->status = view.failure ? EXIT_SLOWDOWN : EXIT_DONE;
+        call->status = view.failure ? EXIT_SLOWDOWN : view.undecided ? EXIT_ERROR : EXIT_DONE;
     }
     diff_free(diff);
     return read;

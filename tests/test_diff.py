@@ -147,6 +147,7 @@ def test_an_incomplete_run_is_called_so(work):
     (work.path / "new/run0/profile.1.0.0").write_text("2 templated_functions\n")
     result = work.run("tarry", "diff", "old", "new")
     assert "profile.1.0.0" in result.stderr and "The new side is incomplete" in result.stdout
+    assert status(work, 5) == 2
 
 
 def test_names_stay_text(work):

@@ -198,11 +198,13 @@ static size_t show_rows(struct output *out, const struct diff *diff, const struc
 
 static void show_limit(struct output *out, const struct diff_view *view)
 {
-    output_member(out, "failed", json_object_new_boolean(view->failure != NULL));
+    output_member(out, "failed", json_object_new_boolean(view->failure || view->undecided));
     if (view->failure) {
         g_autofree char *name = row_name(out, view->failure), *cut = text_cut(name, 80);
         output_heading(out, "Failed: %s is %.1f%% slower, and the limit is %g%%.", cut,
                        100 * view->failure->change, 100 * view->limit);
+    } else if (view->undecided) {
+        output_heading(out, "Not passed: an incomplete run may hide a slowdown.");
     } else if (!isnan(view->limit)) {
         output_heading(out, "Passed: nothing is shown to be over %g%% slower.", 100 * view->limit);
     }

@@ -12,6 +12,7 @@ struct diff_view {
     bool all;                       /* text also lists the rows that show no change */
     double limit;                   /* of --fail-above, as a share; NAN if there is none */
     const struct diff_row *failure; /* the row that is past it, or NULL */
+    bool undecided;                 /* the limit cannot be passed, since the new side is incomplete */
 };
 
 void view_diff(struct output *out, const struct diff *diff, const struct diff_view *view);
