@@ -157,6 +157,9 @@ void profile_pool_moments(struct profile_moments *into, const struct profile_mom
 #define METADATA_EXECUTABLE "Executable"
 #define METADATA_CPUS "CPUs Allowed List"
 #define METADATA_RUN "Tarry Run" /* text files only: job, family, mpi_init_ns, world_size, flags, in hex */
+/* Microseconds between MPI_Init and MPI_Finalize: the process's on a CPU, and the main thread's asleep. */
+#define METADATA_WORKING_CPU_TIME "CPU Time After MPI_Init"
+#define METADATA_WORKING_SLEEP "Time Asleep After MPI_Init"
 /* From hwloc, for MPI jobs and runs of over a second. Thread T has "Thread T " before the same keys
  * where its CPUs differ from the process's. */
 #define METADATA_PACKAGES "Packages Allowed List"

@@ -77,6 +77,7 @@ void lifetime_finalizing(struct mpi_call *call)
     if (!has_world || has_begun_finalizing)
         return;
     has_begun_finalizing = true;
+    profiler_mpi_finalizing();
     collective_await(call, COMMUNICATOR_WORLD);
     completion_free_kept(call);
     merged_profile_gather(world_communicator.rank, world_communicator.size);

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 struct metadata_pair {
@@ -171,4 +172,34 @@ void metadata_note_placement(enum topology_effort effort)
             note_places(topology, prefix, own);
         }
     }
+}
+
+/* Nanoseconds. */
+static struct clocks {
+    int64_t wall, cpu, awake;
+} work_began;
+
+static struct clocks read_clocks(void)
+{
+    RTS_OWN_WORK;
+    struct timespec cpu;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
+    return (struct clocks){(int64_t)rts_monotonic_ns(), cpu.tv_sec * SECOND_NS + cpu.tv_nsec,
+                           (int64_t)rts_time_awake()};
+}
+
+void metadata_begin_work(void)
+{
+    work_began = read_clocks();
+}
+
+void metadata_end_work(void)
+{
+    if (!work_began.wall)
+        return;
+    struct clocks now = read_clocks();
+    int64_t asleep = now.wall - work_began.wall - (now.awake - work_began.awake);
+    set_number(METADATA_WORKING_CPU_TIME, (now.cpu - work_began.cpu) / 1000, " us");
+    if (work_began.awake && now.awake)
+        set_number(METADATA_WORKING_SLEEP, asleep > 0 ? asleep / 1000 : 0, " us");
 }

@@ -8,5 +8,9 @@
 void metadata_store_all(void);
 /* Notes where the process and its threads may run. Not under the lock. */
 void metadata_note_placement(enum topology_effort effort);
+/* Around the part of a run between MPI_Init and MPI_Finalize. Ranks spin in MPI, so their CPU time
+ * alone does not tell whether they computed or slept outside it. */
+void metadata_begin_work(void);
+void metadata_end_work(void);
 
 #endif

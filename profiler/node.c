@@ -15,6 +15,12 @@ void profiler_mpi_initialized(int rank, int world_size)
     if (rts_settings.profile)
         metadata_note_placement(TOPOLOGY_IF_FIRST);
     pulse_publish();
+    metadata_begin_work();
+}
+
+void profiler_mpi_finalizing(void)
+{
+    metadata_end_work();
 }
 
 void profiler_mpi_finalized(void)

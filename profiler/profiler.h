@@ -80,8 +80,9 @@ void profiler_observe(struct observer *observer) TARRY_PRIVATE(profiler_observe)
 /* Has the observers' `beat` called now, and not in a second. Safe in a signal handler. */
 void profiler_beat_soon(void);
 
-/* For the MPI wrappers: call after PMPI_Init has returned, after PMPI_Finalize, and before PMPI_Abort. */
+/* For the MPI wrappers: call after PMPI_Init, before and after PMPI_Finalize, and before PMPI_Abort. */
 void profiler_mpi_initialized(int rank, int world_size) TARRY_PRIVATE(profiler_mpi_initialized);
+void profiler_mpi_finalizing(void) TARRY_PRIVATE(profiler_mpi_finalizing);
 void profiler_mpi_finalized(void) TARRY_PRIVATE(profiler_mpi_finalized);
 void profiler_mpi_aborting(int error_code) TARRY_PRIVATE(profiler_mpi_aborting);
 

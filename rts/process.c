@@ -80,6 +80,15 @@ struct process_status rts_process_status(void)
                                    main_has_ended};
 }
 
+uint64_t rts_time_awake(void)
+{
+    char statistics[96], *rest;
+    if (!rts_read_text("/proc/self/schedstat", statistics, sizeof statistics))
+        return 0;
+    uint64_t running = strtoull(statistics, &rest, 10);
+    return running + strtoull(rest, NULL, 10);
+}
+
 void rts_write_list(char *list, size_t size, const unsigned long *bits, size_t bit_count)
 {
     size_t length = 0, first = SIZE_MAX;

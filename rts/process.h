@@ -25,6 +25,9 @@ struct process_status {
 /* Safe in a signal handler. */
 struct process_status rts_process_status(void);
 
+/* Nanoseconds that the main thread has run or been ready to; 0 if unknown. */
+uint64_t rts_time_awake(void);
+
 enum { RTS_MAX_CPUS = 8192, RTS_LIST_SIZE = 2048 };
 
 /* Where the thread may run, as in "0-3,8"; "" if it has ended. */

@@ -80,6 +80,18 @@ def test_master_and_workers_are_not_serial(work):
     assert findings(work) == {}
 
 
+def test_faults_of_different_ranks_do_not_cancel(work):
+    write_run(work.path, {"read": 5, "force": 2, "MPI_Bcast()": 0, "MPI_Allreduce()": 4},
+              *({"force": seconds, "MPI_Bcast()": 5, "MPI_Allreduce()": 6 - seconds} for seconds in (2, 6, 2)))
+    assert [(kind, finding["ranks"], finding["name"], finding["seconds"]) for kind, finding in findings(work).items()] \
+        == [("serial", "0", "read", approx(3.75)), ("imbalance", "2", "force", approx(3))]
+
+
+def test_collectives_of_a_master_and_workers_are_no_imbalance(work):
+    write_run(work.path, {"master": 4, "MPI_Gather()": 1}, *[{"worker": 4, "MPI_Gather()": 1}] * 3)
+    assert list(findings(work)) == ["collective"]
+
+
 def test_slow_rank(work):
     write_run(work.path, *lockstep(*({"force": 2 * pace, "move": pace} for pace in (1, 2, 1, 1))))
     assert findings(work)["slow_rank"]["ranks"] == "1"

@@ -57,6 +57,20 @@ def test_planted_fault(work, faults, fault, kind, ranks, names):
     assert f"MPI_Allreduce at faults.c:{line_of('report/faults.c', 'the wait')}" in finding["text"]
 
 
+@pytest.mark.skipif(not os.path.exists("/proc/self/schedstat"), reason="the kernel keeps no scheduler statistics")
+def test_ranks_that_sleep_do_not_fight_over_a_core(work, faults):
+    work.mpirun(4, "taskset", "-c", min(os.sched_getaffinity(0)), faults, "imbalance")
+    found = findings(work)
+    assert next(iter(found)) == "imbalance" and found["shared_cores"]["seconds"] is None
+
+
+@pytest.mark.parametrize("fault, hung", [("deadlock", "0-1"), ("crash", None)])
+def test_a_call_that_never_returns_is_no_slow_call(work, faults, fault, hung):
+    work.mpirun(2, faults, fault, status=None, env={"OMPI_MCA_odls_base_sigkill_timeout": "0"})
+    found = findings(work)
+    assert found.get("hang", {}).get("ranks") == hung and not {"collective", "messages"} & set(found)
+
+
 def test_slow_host(work, faults):
     if work.run("unshare", "--uts", "hostname", "other", status=None).returncode:
         pytest.skip("naming a second host needs privilege")
@@ -129,6 +143,8 @@ def test_threads(work, threads, kind, fault, expected, efficiency):
     report = work.json("report")
     assert {finding["kind"] for finding in report["findings"]} - {"shared_cores"} == expected
     assert report["efficiency"]["hybrid"] and report["efficiency"]["parallel"] == pytest.approx(efficiency, abs=0.15)
+    if fault == "imbalance":
+        assert re.search(r"thread \d+ of rank 0", findings(work)["thread_imbalance"]["text"])
     if fault == "serial":
         assert report["findings"][0]["name"] == "mesh"
 

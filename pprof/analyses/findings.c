@@ -8,6 +8,8 @@ static const double LEAST_SHARE = 0.10;
 /* And more than the scheduler's jitter, which is all that a program shows that does little but
  * start and end MPI. */
 static const double JITTER = 30e3, JITTER_SHARE_OF_WALL = 0.2;
+/* Other ranks with less than this share of one rank's time in a timer do not really run it. */
+static const double SERIAL_TRACE = 0.02;
 
 const char *inquiry_format(struct inquiry *inquiry, const char *format, ...)
 {
@@ -26,6 +28,15 @@ const char *inquiry_name(struct inquiry *inquiry, const char *name)
     return inquiry_format(inquiry, "`%s`", brief);
 }
 
+const char *inquiry_time(struct inquiry *inquiry, const char *name, double time)
+{
+    const struct model *model = inquiry->model;
+    bool estimated = false;
+    for (uint32_t i = 0; i < model->timer_count; i++)
+        estimated |= model->timers[i].name == name && model->timers[i].marks & MARK_ESTIMATED;
+    return inquiry_format(inquiry, "%s%s", estimated ? ESTIMATE_MARK : "", text_time(time).text);
+}
+
 const char *inquiry_call(struct inquiry *inquiry, const struct finding *finding)
 {
     g_autofree char *call = text_brief_name(finding->call);
@@ -35,6 +46,21 @@ const char *inquiry_call(struct inquiry *inquiry, const struct finding *finding)
     if (site->line)
         return inquiry_format(inquiry, "%s at %s:%d", call, text_file_name(site->file), site->line);
     return inquiry_format(inquiry, "%s from %s", call, inquiry_name(inquiry, site->function));
+}
+
+bool timer_is_computation(const struct model_timer *timer)
+{
+    return !(timer->flags & (TIMER_MPI | TIMER_IO | TIMER_IDLE | TIMER_PARAMETER | TIMER_ASYNC));
+}
+
+double inquiry_on_other_ranks(const struct inquiry *inquiry, const struct spread *time)
+{
+    return fmax(time->sum - time->max, 0) / (inquiry->model->rank_count - 1);
+}
+
+bool inquiry_is_on_one_rank(const struct inquiry *inquiry, const struct spread *time)
+{
+    return inquiry_on_other_ranks(inquiry, time) < SERIAL_TRACE * time->max;
 }
 
 struct phrase ranks_phrase(const GArray *ranks)
@@ -180,8 +206,8 @@ GArray *findings_collect(const struct model *model, const struct workload *workl
     if (model->has_time && workload->runtime > 0) {
         inquire_ranks(&inquiry);
         inquire_threads(&inquiry);
-        inquire_messages(&inquiry);
         inquire_io(&inquiry);
+        inquire_messages(&inquiry);
         inquire_placement(&inquiry);
     }
     g_string_chunk_free(inquiry.strings);

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-/* Other ranks with less than this share of one rank's time in a timer do not really run it. */
-static const double SERIAL_TRACE = 0.02;
 /* A slow rank is slower in each timer that takes this share of its time, by factors this close. */
 static const double LARGE_TIMER = 0.1, EVEN_SLOWDOWN = 1.25;
 /* Slow communication must not hide an imbalance this stark, if it costs this part of what others must. */
@@ -66,25 +64,14 @@ static bool is_heavy(const struct split *split, uint32_t rank)
     return g_array_binary_search(split->heavy, &rank, by_number, NULL);
 }
 
-static bool is_computation(const struct model_timer *timer)
-{
-    return !(timer->flags & (TIMER_MPI | TIMER_IO | TIMER_IDLE | TIMER_PARAMETER | TIMER_ASYNC));
-}
-
 static double excess(const struct split *split, const struct spread *time)
 {
     return time && is_heavy(split, time->max_rank) ? time->max - time->mean : 0;
 }
 
-static double on_other_ranks(const struct inquiry *inquiry, const struct spread *time)
-{
-    return fmax(time->sum - time->max, 0) / (inquiry->model->rank_count - 1);
-}
-
 static bool is_serial(const struct inquiry *inquiry, const struct split *split, const struct spread *time)
 {
-    return time->max_rank == split->heaviest->rank &&
-           on_other_ranks(inquiry, time) < SERIAL_TRACE * time->max;
+    return time->max_rank == split->heaviest->rank && inquiry_is_on_one_rank(inquiry, time);
 }
 
 /* The timer with the most excess of its own; if that explains little, the innermost that does
@@ -95,7 +82,8 @@ static struct culprit blame_timer(const struct inquiry *inquiry, const struct sp
     struct culprit own = {model->timers[0].name, NULL}, with_children = {0};
     for (const struct model_timer *timer = model->timers; timer < model->timers + model->timer_count;
          timer++) {
-        if (!is_computation(timer) || (split->serial_found && is_serial(inquiry, split, &timer->exclusive)))
+        if (!timer_is_computation(timer) ||
+            (split->serial_found && is_serial(inquiry, split, &timer->exclusive)))
             continue;
         if (excess(split, &timer->exclusive) > excess(split, own.time))
             own = (struct culprit){timer->name, &timer->exclusive};
@@ -144,7 +132,7 @@ static double find_serial_section(struct inquiry *inquiry, const struct split *s
     double serial = 0;
     for (const struct model_timer *timer = model->timers + 1; timer < model->timers + model->timer_count;
          timer++) {
-        if (!is_computation(timer) || !is_serial(inquiry, split, &timer->exclusive) ||
+        if (!timer_is_computation(timer) || !is_serial(inquiry, split, &timer->exclusive) ||
             (timer->exclusive.ranks > 1 && !others_work))
             continue;
         serial += excess(split, &timer->exclusive);
@@ -163,15 +151,15 @@ static double find_serial_section(struct inquiry *inquiry, const struct split *s
 
     struct finding finding = {
         .kind = "serial",
-        .advice = "Share this work out to remove the load imbalance, or overlap it with other work.",
+        .advice = SERIAL_ADVICE,
         .saving = cost - serial < inquiry->least_saving || worst.time == function.time ? cost : serial,
         .ranks = ranks_of_one(split->heaviest->rank),
         .name = worst.name,
     };
     const char *wait = blame_wait(inquiry, &finding);
     inquiry_add(inquiry, finding, "A serial section", "rank %u alone spends %s in %s, while the others %s",
-                split->heaviest->rank, text_time(worst.time->max).text, inquiry_name(inquiry, worst.name),
-                wait);
+                split->heaviest->rank, inquiry_time(inquiry, worst.name, worst.time->max),
+                inquiry_name(inquiry, worst.name), wait);
     return finding.saving;
 }
 
@@ -203,7 +191,8 @@ static void note_slowdown(const struct inquiry *inquiry, const struct split *spl
 {
     if (time->max < LARGE_TIMER * split->max)
         return;
-    double factor = time->max_rank == split->heaviest->rank ? time->max / on_other_ranks(inquiry, time) : 1;
+    double factor =
+        time->max_rank == split->heaviest->rank ? time->max / inquiry_on_other_ranks(inquiry, time) : 1;
     slowdown->least = slowdown->parts ? fmin(slowdown->least, factor) : factor;
     slowdown->most = fmax(slowdown->most, factor);
     slowdown->parts++;
@@ -215,7 +204,7 @@ static bool is_slow_rank(const struct inquiry *inquiry, const struct split *spli
     const struct model *model = inquiry->model;
     struct slowdown slowdown = {0};
     for (uint32_t i = 0; i < model->timer_count; i++)
-        if (is_computation(&model->timers[i]))
+        if (timer_is_computation(&model->timers[i]))
             note_slowdown(inquiry, split, &model->timers[i].exclusive, &slowdown);
     return split->heavy->len == 1 && model->rank_count > 2 && slowdown.parts > 1 && slowdown.least > 1 &&
            isfinite(slowdown.most) && slowdown.most <= EVEN_SLOWDOWN * slowdown.least;
@@ -249,23 +238,27 @@ static const char *describe_excess(struct inquiry *inquiry, const struct split *
         return inquiry_format(inquiry, "the computing of %s takes %s, that of the others %s, and they %s",
                               ranks.text, text_time(split->heavy_mean).text,
                               text_time(split->light_mean).text, wait);
+    const char *most = inquiry_time(inquiry, culprit.name, culprit.time->max);
+    if (culprit.name == function.name)
+        most = inquiry_format(inquiry, "%s of CPU time", most);
+    else if (inquiry->workload->hybrid && culprit.time->max > split->max)
+        most = inquiry_format(inquiry, "%s of thread time", most);
+    const char *others = inquiry_time(inquiry, culprit.name, inquiry_on_other_ranks(inquiry, culprit.time));
     if (finding->ranks->len == 1 && !split->serial_found &&
         excess(split, culprit.time) < 0.6 * finding->saving)
         return inquiry_format(
             inquiry,
             "%s computes for %s, the others for %s, and they %s; the largest part is %s, with %s against %s",
             ranks.text, text_time(split->heavy_mean).text, text_time(split->light_mean).text, wait, where,
-            text_time(culprit.time->max).text, text_time(on_other_ranks(inquiry, culprit.time)).text);
+            most, others);
     if (finding->ranks->len == 1)
-        return inquiry_format(inquiry, "%s spends %s in %s, the others %s, and they %s", ranks.text,
-                              text_time(culprit.time->max).text, where,
-                              text_time(on_other_ranks(inquiry, culprit.time)).text, wait);
+        return inquiry_format(inquiry, "%s spends %s in %s, the others %s, and they %s", ranks.text, most,
+                              where, others, wait);
     return inquiry_format(inquiry,
                           "%s spend up to %s in %s, against a mean of %s; they compute for %s in all, the "
                           "others for %s, and those %s",
-                          ranks.text, text_time(culprit.time->max).text, where,
-                          text_time(culprit.time->mean).text, text_time(split->heavy_mean).text,
-                          text_time(split->light_mean).text, wait);
+                          ranks.text, most, where, inquiry_time(inquiry, culprit.name, culprit.time->mean),
+                          text_time(split->heavy_mean).text, text_time(split->light_mean).text, wait);
 }
 
 static void add_imbalance(struct inquiry *inquiry, const struct split *split, double cost)
@@ -274,7 +267,7 @@ static void add_imbalance(struct inquiry *inquiry, const struct split *split, do
     bool slow_host = is_slow_host(inquiry, split, on_host);
     struct finding finding = {
         .kind = "imbalance",
-        .advice = "Share this work out more evenly.",
+        .advice = IMBALANCE_ADVICE,
         .saving = cost,
         .ranks = g_array_ref(slow_host ? on_host : split->heavy),
     };
@@ -288,7 +281,7 @@ static void add_imbalance(struct inquiry *inquiry, const struct split *split, do
     } else if (is_slow_rank(inquiry, split)) {
         finding.kind = "slow_rank";
         finding.host = host;
-        finding.advice = "Either it has more to do, or its core is slower or shared.";
+        finding.advice = "Share the work out more evenly; if it is even already, check that rank's core.";
         inquiry_add(inquiry, finding, "Load imbalance",
                     "%s; that one slow rank%s%s takes %.1f times as long in every large timer", evidence,
                     inquiry->model->host_count > 1 ? " on " : "", inquiry->model->host_count > 1 ? host : "",
@@ -298,9 +291,8 @@ static void add_imbalance(struct inquiry *inquiry, const struct split *split, do
     }
 }
 
-void inquire_ranks(struct inquiry *inquiry)
+static void explain_totals(struct inquiry *inquiry, struct split split)
 {
-    struct split split = split_ranks(inquiry);
     double cost = split.max - split.mean;
     double serial = cost >= inquiry->least_saving ? find_serial_section(inquiry, &split, cost) : 0;
     split.serial_found = serial > 0;
@@ -308,5 +300,12 @@ void inquire_ranks(struct inquiry *inquiry)
                  cost >= fmax(STARK_DISCOUNT * inquiry->least_saving, inquiry->jitter);
     if (stark || cost - serial >= inquiry->least_saving)
         add_imbalance(inquiry, &split, cost - serial);
+}
+
+void inquire_ranks(struct inquiry *inquiry)
+{
+    struct split split = split_ranks(inquiry);
+    if (!inquire_phases(inquiry, split.max - split.mean))
+        explain_totals(inquiry, split);
     g_array_unref(split.heavy);
 }

@@ -63,6 +63,39 @@ static void compare_workers(struct inquiry *inquiry, struct finding finding)
                 text_counted(load->worker_count, "thread").text);
 }
 
+/* The worker that is furthest above the mean of its rank's. Sets finding->ranks if that rank stands out. */
+static const char *blame_worker(struct inquiry *inquiry, struct finding *finding)
+{
+    const struct model *model = inquiry->model;
+    double most = 0, sum = 0;
+    uint32_t rank = 0, thread = 0;
+    for (uint32_t r = 0; r < model->rank_count; r++) {
+        const struct rank_load *load = &inquiry->workload->ranks[r];
+        const struct worker *workers = &inquiry->workload->workers[load->first_worker];
+        double total = 0, longest = 0;
+        uint32_t number = 0;
+        for (uint32_t i = 0; i < load->worker_count; i++) {
+            double time =
+                workers[i].useful - (workers[i].thread == model->ranks[r].threads ? load->serial : 0);
+            total += time;
+            number = time > longest ? workers[i].thread->number : number;
+            longest = fmax(longest, time);
+        }
+        double excess = longest - total / load->worker_count;
+        sum += excess;
+        if (excess > most) {
+            most = excess;
+            rank = model->ranks[r].rank;
+            thread = number;
+        }
+    }
+    if (most < finding->saving / 2)
+        return "";
+    if (most * model->rank_count >= 1.5 * sum)
+        finding->ranks = ranks_of_one(rank);
+    return inquiry_format(inquiry, "; thread %u of rank %u stands out most", thread, rank);
+}
+
 static void find_imbalance(struct inquiry *inquiry)
 {
     struct uneven_region worst = {0};
@@ -77,10 +110,11 @@ static void find_imbalance(struct inquiry *inquiry)
         compare_workers(inquiry, finding);
     } else if (finding.saving >= inquiry->least_saving) {
         finding.name = inquiry->model->timers[worst.node->timer].name;
+        const char *who = blame_worker(inquiry, &finding);
         inquiry_add(inquiry, finding, "Thread imbalance",
-                    "%s lasts %s, but its %s work for %s of that on average",
+                    "%s lasts %s, but its %s work for %s of that on average%s",
                     inquiry_name(inquiry, finding.name), text_time(worst.slowest).text,
-                    text_counted(worst.node->threads, "thread").text, text_time(worst.mean).text);
+                    text_counted(worst.node->threads, "thread").text, text_time(worst.mean).text, who);
     }
 }
 

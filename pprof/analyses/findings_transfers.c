@@ -8,22 +8,55 @@
 
 enum { SMALL_BYTES = 1024, MANY_CALLS = 1000, SLOW_CALL_MICROSECONDS = 1000 };
 
+/* With less of the CPUs than this, each MPI call may lose a time slice to other programs. */
+static const double STARVED = 0.6, TIME_SLICE = 5e3;
+/* Waiting of this many times the least saving is listed, even where other processes explain most. */
+static const double GLARING = 2.5;
+
 /* What every rank pays; the mean only breaks ties, as among calls that some ranks never make. */
 static double weigh_common(const struct spread *time)
 {
     return time->min + time->mean / 2;
 }
 
-/* MPI spins while it waits, so a rank with far less CPU time than that was kept from running. */
+/* Of the CPU time that the ranks on the busiest one's host were ready to use, the share that they got.
+ * A rank that gives up its CPU in MPI to another program gets it back late, so all waits grow. */
+static double share_of_cpus(const struct inquiry *inquiry)
+{
+    const struct model *model = inquiry->model;
+    const char *host = model->ranks[inquiry->workload->busiest].host;
+    double cpu = 0, wanted = 0, longest = 0;
+    for (uint32_t i = 0; i < model->rank_count; i++) {
+        if (!model->ranks[i].sleep_known || !g_str_equal(model->ranks[i].host, host))
+            continue;
+        double awake = inquiry->workload->ranks[i].span - model->ranks[i].working_sleep;
+        cpu += model->ranks[i].working_cpu;
+        wanted += awake;
+        longest = fmax(longest, awake);
+    }
+    if (inquiry->placement->sharing->len)
+        wanted = fmin(wanted, inquiry->placement->worst.places * longest);
+    /* Ranks that were not read take CPUs too. */
+    return model->rank_count >= model->run->world_size && cpu < STARVED * wanted ? cpu / wanted : 1;
+}
+
+/* Of the busiest rank's time in MPI, the share that other programs do not account for. */
+static double own_share(const struct inquiry *inquiry)
+{
+    const struct model *model = inquiry->model;
+    const struct rank_load *busiest = &inquiry->workload->ranks[inquiry->workload->busiest];
+    double calls = 0;
+    for (uint32_t i = 0; i < model->timer_count; i++)
+        calls += model->timers[i].flags & TIMER_MPI ? (double)model->timers[i].calls / model->rank_count : 0;
+    return fmax(share_of_cpus(inquiry),
+                1 - calls * TIME_SLICE / (busiest->collective + busiest->point_to_point));
+}
+
 static const char *caveat(const struct inquiry *inquiry)
 {
-    const struct rank_load *load = &inquiry->workload->ranks[inquiry->workload->busiest];
-    double cpu = inquiry->model->ranks[inquiry->workload->busiest].cpu;
-    if (inquiry->placement->sharing->len)
-        return "; ranks that share cores make this worse";
-    return cpu > 0 && cpu < (load->collective + load->point_to_point) / 2
-               ? "; other processes seem to take their CPUs, which makes this worse"
-               : "";
+    if (own_share(inquiry) < 1)
+        return "; other processes take their CPUs, and the cost leaves that part out";
+    return inquiry->placement->sharing->len ? "; ranks that share cores make this worse" : "";
 }
 
 /* Negative if unknown. */
@@ -135,8 +168,41 @@ static void add_point_to_point(struct inquiry *inquiry, double cost)
         inquiry_add(inquiry, finding, "Waiting in MPI", "ranks spend %s", where);
 }
 
+/* Where a rank stopped outside MPI, the others only waited for it, and the run's ending says so. */
+static void find_hang(struct inquiry *inquiry)
+{
+    const struct model *model = inquiry->model;
+    const struct model_frame *longest = NULL;
+    g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < model->rank_count; i++) {
+        const struct model_rank *rank = &model->ranks[i];
+        const struct model_frame *call = workload_open_call(model, rank->threads);
+        if (!call && !(rank->flags & IMAGE_MPI_FINALIZED))
+            return;
+        if (!call || model_is_mpi_setup(model->timers[call->timer].name) ||
+            call->elapsed < inquiry->least_saving)
+            continue;
+        g_array_append_val(ranks, rank->rank);
+        longest = longest && longest->elapsed >= call->elapsed ? longest : call;
+    }
+    if (!longest)
+        return;
+    struct finding finding = {
+        .kind = "hang",
+        .advice = "No rank was left outside MPI, so look for a deadlock or a message that is never sent.",
+        .saving = longest->elapsed,
+        .ranks = g_array_ref(ranks),
+        .name = model->timers[longest->timer].name,
+        .call = model->timers[longest->timer].name,
+    };
+    inquiry_add(inquiry, finding, "A wait that did not end",
+                "%s had not returned from MPI, after up to %s in %s", ranks_phrase(ranks).text,
+                text_time(longest->elapsed).text, inquiry_call(inquiry, &finding));
+}
+
 void inquire_messages(struct inquiry *inquiry)
 {
+    find_hang(inquiry);
     const struct workload *workload = inquiry->workload;
     const struct rank_load *busiest = &workload->ranks[workload->busiest];
     double in_mpi = busiest->collective + busiest->point_to_point;
@@ -144,11 +210,13 @@ void inquire_messages(struct inquiry *inquiry)
         return;
     /* Where ranks share cores, the time that others spend computing on its core shows as MPI. */
     double for_a_core = fmax(inquiry->placement->worst.least_runtime - busiest->useful, 0);
-    double scale = fmax(in_mpi - for_a_core, 0) / in_mpi;
-    if (scale * busiest->collective >= inquiry->least_saving)
-        add_collective(inquiry, scale * busiest->collective);
-    if (scale * busiest->point_to_point >= inquiry->least_saving)
-        add_point_to_point(inquiry, scale * busiest->point_to_point);
+    double scale =
+        fmax(in_mpi - busiest->last_call - fmax(for_a_core, inquiry->explained_waiting), 0) / in_mpi;
+    double own = own_share(inquiry), least = inquiry->least_saving / fmax(own, 1 / GLARING);
+    if (scale * busiest->collective >= least)
+        add_collective(inquiry, own * scale * busiest->collective);
+    if (scale * busiest->point_to_point >= least)
+        add_point_to_point(inquiry, own * scale * busiest->point_to_point);
 }
 
 static const struct model_timer *slowest_io_timer(const struct model *model)
@@ -201,6 +269,8 @@ void inquire_io(struct inquiry *inquiry)
     if (io.max < inquiry->least_saving)
         return;
 
+    if (timer->flags & TIMER_IO)
+        inquiry->explained_waiting += io.max - inquiry->workload->ranks[inquiry->workload->busiest].io;
     double others = (io.sum - io.max) / MAX(model->rank_count - 1, 1);
     bool lopsided = model->rank_count > 1 && others < io.max / 2;
     struct finding finding = {

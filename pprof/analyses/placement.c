@@ -73,13 +73,14 @@ static void add_claims(const struct examination *exam, GArray *claims, uint32_t 
     const struct model_rank *rank = &exam->model->ranks[index];
     const struct rank_load *load = &exam->workload->ranks[index];
     const struct worker *workers = &exam->workload->workers[load->first_worker];
-    double useful = 0;
+    /* MPI_Init computes too, and so does a wait in MPI while the work itself is sleep or I/O. */
+    double total_cpu = rank->threads[0].mpi_setup > 0 ? rank->working_cpu : rank->cpu, useful = 0;
     for (uint32_t i = 0; i < load->worker_count; i++)
         useful += workers[i].useful;
     for (uint32_t i = 0; i < load->worker_count; i++) {
-        double cpu = useful > 0 ? rank->cpu * workers[i].useful / useful : 0;
-        struct claim claim = {list_of(rank, workers[i].thread, cores), index, cpu,
-                              fmin(cpu, workers[i].useful)};
+        double cpu = useful > 0 ? total_cpu * workers[i].useful / useful : 0;
+        double awake = workers[i].useful - (workers[i].thread == rank->threads ? rank->working_sleep : 0);
+        struct claim claim = {list_of(rank, workers[i].thread, cores), index, cpu, CLAMP(awake, 0, cpu)};
         if (list_size(claim.list))
             g_array_append_val(claims, claim);
     }

@@ -117,8 +117,22 @@ static void add_workers(GArray *workers, const struct model_rank *rank, struct r
     load->worker_count = workers->len - load->first_worker;
 }
 
+const struct model_frame *workload_open_call(const struct model *model, const struct model_thread *thread)
+{
+    for (uint32_t i = 0; i < thread->stack_depth; i++)
+        if (model->timers[thread->stack[i].timer].flags & TIMER_MPI)
+            return &thread->stack[i];
+    return NULL;
+}
+
+static double time_in_last_call(const struct model *model, const struct model_thread *thread)
+{
+    const struct model_frame *frame = workload_open_call(model, thread);
+    return frame && !model_is_mpi_setup(model->timers[frame->timer].name) ? frame->elapsed : 0;
+}
+
 /* Where several threads call MPI, the one that spends most time there stands for the rank. */
-static struct rank_load load_of(const struct model_rank *rank)
+static struct rank_load load_of(const struct model *model, const struct model_rank *rank)
 {
     const struct model_thread *caller = &rank->threads[0];
     double setup = 0, io = 0;
@@ -138,6 +152,7 @@ static struct rank_load load_of(const struct model_rank *rank)
         .collective = caller->mpi_collective,
         .point_to_point = fmax(mpi - caller->mpi_collective - caller->mpi_io, 0),
         .mpi_io = caller->mpi_io,
+        .last_call = time_in_last_call(model, caller),
         .io = io,
     };
 }
@@ -185,7 +200,7 @@ struct workload workload_measure(const struct model *model)
     double sum = 0;
     for (uint32_t i = 0; i < model->rank_count; i++) {
         struct rank_load *load = &workload.ranks[i];
-        *load = load_of(&model->ranks[i]);
+        *load = load_of(model, &model->ranks[i]);
         add_workers(workers, &model->ranks[i], load, team);
         workload.hybrid |= load->worker_count > 1;
         workload.runtime = fmax(workload.runtime, load->span);
@@ -204,4 +219,13 @@ void workload_clear(struct workload *workload)
 {
     g_free(workload->ranks);
     g_free(workload->workers);
+}
+
+double workload_thread_time(const struct model *model)
+{
+    double total = 0;
+    for (uint32_t i = 0; i < model->timer_count; i++)
+        if (!(model->timers[i].flags & (TIMER_PARAMETER | TIMER_ASYNC)))
+            total += model->timers[i].exclusive.sum;
+    return total;
 }

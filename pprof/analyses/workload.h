@@ -15,8 +15,9 @@ struct rank_load {
     double span;   /* its wall time */
     double useful; /* outside MPI */
     double collective, point_to_point, mpi_io;
-    double io;     /* POSIX I/O, which is part of `useful`, and MPI-IO */
-    double serial; /* the part of `useful` in which the other workers had nothing to do */
+    double last_call; /* the part of these in a call that never returned */
+    double io;        /* POSIX I/O, which is part of `useful`, and MPI-IO */
+    double serial;    /* the part of `useful` in which the other workers had nothing to do */
     uint32_t first_worker, worker_count;
     bool openmp;
 };
@@ -42,5 +43,9 @@ struct workload {
 
 struct workload workload_measure(const struct model *model);
 void workload_clear(struct workload *workload);
+/* The timers' exclusive time, summed. Spans and device work go on beside it, and have no share. */
+double workload_thread_time(const struct model *model);
+/* The MPI call in which the thread was last seen, or NULL. */
+const struct model_frame *workload_open_call(const struct model *model, const struct model_thread *thread);
 
 #endif

@@ -12,10 +12,10 @@ static const char *keep(const char *text, const char *likely_text)
     return likely_text && strcmp(text, likely_text) == 0 ? likely_text : intern(text);
 }
 
-static uint32_t metadata_number(const struct profile *profile, const char *key)
+static uint64_t metadata_number(const struct profile *profile, const char *key)
 {
     const char *value = profile_metadata_value(profile, key);
-    return value ? (uint32_t)strtoul(value, NULL, 10) : 0;
+    return value ? strtoull(value, NULL, 10) : 0;
 }
 
 static void describe_main_process(struct model_rank *rank, const struct process *process)
@@ -33,6 +33,9 @@ static void describe_main_process(struct model_rank *rank, const struct process 
     rank->end_ns = profile->end.realtime_ns;
     rank->wall = profile->duration;
     rank->cpu = (double)header->cpu_microseconds;
+    rank->working_cpu = (double)metadata_number(profile, METADATA_WORKING_CPU_TIME);
+    rank->working_sleep = (double)metadata_number(profile, METADATA_WORKING_SLEEP);
+    rank->sleep_known = profile_metadata_value(profile, METADATA_WORKING_SLEEP) != NULL;
     rank->timer_cost = header->timer_cost * profile->microseconds_per_tick;
     rank->peak_memory_kib = header->peak_memory_kib;
     rank->cpus = keep(profile_metadata_value(profile, METADATA_CPUS), rank->cpus);

@@ -129,11 +129,13 @@ struct model_rank {
     uint32_t flags;  /* image_identity_flag bits */
     uint32_t ending; /* enum image_ending */
     int32_t status;
+    bool sleep_known;
     bool alive; /* see process_is_alive */
     const char *host;
     int64_t start_ns, end_ns; /* real time; the end is the last heartbeat */
     double wall;
     double cpu;                                       /* user and system time; 0 if unknown */
+    double working_cpu, working_sleep;                /* see METADATA_WORKING_CPU_TIME; 0 if unknown */
     double timer_cost;                                /* of one enter and exit; 0 if unknown */
     uint64_t peak_memory_kib;                         /* 0 if unknown */
     uint64_t messages_sent, bytes_sent;               /* point to point */

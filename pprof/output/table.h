@@ -58,7 +58,4 @@ void table_count(struct table *table, uint64_t value); /* exact beyond 2^53 */
 void table_style(struct table *table, enum style style);
 void table_decorate(struct table *table, const char *before, const char *after);
 
-/* Stands before every estimated time. */
-#define ESTIMATE_MARK "~"
-
 #endif

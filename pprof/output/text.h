@@ -41,4 +41,7 @@ struct phrase text_counted(uint64_t count, const char *noun);
 /* "rank 3", "ranks 0-3, 8", and for a long list "ranks 0, 2, 4 and 97 more". `numbers` ascend. */
 struct phrase text_numbered(const char *noun, const uint32_t *numbers, size_t count);
 
+/* Stands before every estimated time. */
+#define ESTIMATE_MARK "~"
+
 #endif

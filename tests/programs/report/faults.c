@@ -81,6 +81,12 @@ static void step(const char *fault, int number)
         work("force", UNIT_MS / 2);
         if (rank == 0 && number == 0)
             write_slowly();
+    } else if (strcmp(fault, "deadlock") == 0) {
+        alarm(1);
+        MPI_Recv(data, 1, MPI_CHAR, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    } else if (strcmp(fault, "crash") == 0) {
+        if (rank == 1)
+            abort();
     } else if (strcmp(fault, "spin") == 0) {
         spin(UNIT_MS / 2);
     }
