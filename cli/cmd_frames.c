@@ -4,32 +4,24 @@
 enum { USUAL_FRAMES = 20 };
 
 static gboolean compares;
-static char *frame_size_text, *limit_text;
+static char *frame_size_text;
 
 static const GOptionEntry options[] = {
     {"compare", 0, 0, G_OPTION_ARG_NONE, &compares, "Compare the file OUTPUT with the file REFERENCE", NULL},
     {"frame-size", 0, 0, G_OPTION_ARG_FILENAME, &frame_size_text,
      "Bytes in a frame of those files; by default each is one frame", "N"},
-    {"limit", 0, 0, G_OPTION_ARG_FILENAME, &limit_text, "List the differences of N frames, or of all for 0",
-     "N"},
     G_OPTION_ENTRY_NULL,
 };
-
-static bool read_number(const char *option, const char *text, guint64 least, guint64 *number, GError **error)
-{
-    return !text || g_ascii_string_to_unsigned(text, 10, least, G_MAXINT64, number, NULL) ||
-           command_fail(error, "%s takes a whole number from %" G_GUINT64_FORMAT " up, not '%s'", option,
-                        least, text);
-}
 
 static bool compare(struct invocation *call, GError **error)
 {
     guint64 frame_size = 0, limit = call->out.format == OUTPUT_TEXT ? USUAL_FRAMES : 0;
     if (call->path_count != 2)
         return command_fail(error, "--compare takes two files: the output and its reference");
-    if (!read_number("--frame-size", frame_size_text, 1, &frame_size, error) ||
-        !read_number("--limit", limit_text, 0, &limit, error))
-        return false;
+    if (frame_size_text && !g_ascii_string_to_unsigned(frame_size_text, 10, 1, G_MAXINT64, &frame_size, NULL))
+        return command_fail(error, "--frame-size takes a whole number from 1 up, not '%s'", frame_size_text);
+    if (call->order.limit >= 0)
+        limit = (guint64)call->order.limit;
     struct comparison *comparison = comparison_open(call->paths[0], call->paths[1], frame_size, error);
     bool same;
     if (!comparison || !view_comparison(&call->out, comparison, limit, &same, error))
@@ -42,8 +34,8 @@ static bool show_frames(struct invocation *call, GError **error)
 {
     if (compares)
         return compare(call, error);
-    if (frame_size_text || limit_text)
-        return command_fail(error, "%s goes with --compare", frame_size_text ? "--frame-size" : "--limit");
+    if (frame_size_text)
+        return command_fail(error, "--frame-size goes with --compare");
     if (call->path_count > 1)
         return command_fail(error, "'%s' is one argument too many; to compare two files, add --compare",
                             call->paths[1]);
@@ -53,7 +45,8 @@ static bool show_frames(struct invocation *call, GError **error)
         return false;
     bool any_sound = frames->any_sound;
     if (any_sound)
-        view_frames(&call->out, frames, problems_leave_gaps(run->problems));
+        view_frames(&call->out, frames, &(struct frame_options){&call->filter, call->order},
+                    problems_leave_gaps(run->problems));
     frames_free(frames);
     return any_sound || command_fail(error, "no file's pipelines could be read");
 }
@@ -65,7 +58,7 @@ const struct command command_frames = {
                    "frames, and names the limiting stage. --csv gives a row for each frame and\n"
                    "stage. --compare lists the first differences in each frame of two files, and\n"
                    "exits with 1 if there are any.",
-    .takes = TAKES_RUN | TAKES_FORMAT | TAKES_RANKS | TAKES_PATHS,
+    .takes = TAKES_COMMON | TAKES_PATHS,
     .options = options,
     .run = show_frames,
 };

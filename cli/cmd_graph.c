@@ -20,7 +20,7 @@ static bool show_graphs(struct invocation *call, GError **error)
     if (any_sound && draws)
         view_graphs_dot(call->out.file, graphs, problems_leave_gaps(run->problems));
     else if (any_sound)
-        view_graphs(&call->out, graphs, &call->order, problems_leave_gaps(run->problems));
+        view_graphs(&call->out, graphs, &call->filter, &call->order, problems_leave_gaps(run->problems));
     graphs_free(graphs);
     return any_sound || command_fail(error, "no file's flow graphs could be read");
 }
@@ -31,7 +31,7 @@ const struct command command_graph = {
     .description = "Lists the executions, time and concurrency of each node of a run's flow\n"
                    "graphs, and names each graph's bottleneck. The tables of --json and --table\n"
                    "are nodes, ports, edges and graphs.",
-    .takes = TAKES_RUN | TAKES_FORMAT | TAKES_RANKS | TAKES_ORDER,
+    .takes = TAKES_COMMON,
     .options = options,
     .run = show_graphs,
 };

@@ -34,7 +34,7 @@ static bool html(struct invocation *call, GError **error)
     struct destination destination;
     if (!invocation_model(call, error) || !destination_open(&destination, path, error))
         return false;
-    bool whole = html_write(destination.file, call->model, &call->filter, window, error);
+    bool whole = html_write(destination.file, call->model, &call->filter, &call->order, window, error);
     if (!destination_close(&destination, whole, error))
         return false;
     if (!output_path)
@@ -48,7 +48,7 @@ const struct command command_html = {
     .description = "Writes one web page that needs no server and no network: findings, timers,\n"
                    "a flame graph, ranks by timers, messages, placement and, where the run has\n"
                    "them, its timeline, flow graphs and pipeline frames.",
-    .takes = TAKES_RUN | TAKES_FILTERS,
+    .takes = TAKES_RUN | TAKES_FILTERS | TAKES_ORDER,
     .options = options,
     .run = html,
 };

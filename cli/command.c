@@ -120,7 +120,8 @@ static bool read_common_options(struct invocation *call, GError **error)
     call->out.csv_table = typed.table;
     call->out.full_names = typed.full_names;
 
-    call->order = (struct order){.reversed = typed.reversed, .limit = -1};
+    call->order =
+        (struct order){.reversed = typed.reversed, .asked = typed.sort || typed.reversed, .limit = -1};
     if (typed.sort && !order_read_key(typed.sort, &call->order.key))
         return command_fail(error, "--sort takes " SORT_KEY_NAMES ", not '%s'", typed.sort);
     int run_number = RUN_NEWEST;

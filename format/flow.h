@@ -5,6 +5,8 @@
 
 #include "format/image.h"
 
+#define FLOW_GROUP "FLOW" /* of their timers */
+
 enum { IMAGE_FLOW_GRAPH = IMAGE_FIRST_FLOW_KIND, IMAGE_FLOW_NODE, IMAGE_FLOW_PORT, IMAGE_FLOW_EDGE };
 
 enum {

@@ -4,6 +4,8 @@
 
 #include "format/image.h"
 
+#define PIPELINE_GROUP "PIPELINE" /* of their timers */
+
 enum { IMAGE_PIPELINE = IMAGE_FIRST_PIPELINE_KIND, IMAGE_STAGE };
 
 enum { PIPELINE_DEFAULT_FRAMES = 1024, PIPELINE_MAX_FRAMES = 1 << 20 };

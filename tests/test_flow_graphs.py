@@ -84,6 +84,7 @@ def test_bottleneck_is_not_the_node_with_the_most_time(work, case):
     assert serial["load"] == pytest.approx(1)
     assert result["graphs"][0]["bottleneck"] == "serial"
     assert "Bottleneck: serial (graphs.c:" in work.run("tarry", "graph").stdout
+    assert [node["name"] for node in work.json("graph", "--name", "wid", "--group", "flow")["nodes"]] == ["wide"]
 
 
 def test_waits(work, case):

@@ -42,6 +42,9 @@ def test_ring_holds_the_last_frames(work, case):
         ("92", "first", "", ""), ("92", "last", "DSP", "0"), ("93", "first", "", ""), ("93", "last", "DSP", "1")]
     assert len(rows) == 16
 
+    chosen = work.json("frames", "--name", "r", "--group", "pipeline", "--sort", "name", "--reverse")
+    assert [stage["stage"] for stage in chosen["stages"]] == ["rare", "first"] and len(chosen["events"]) == 9
+
 
 def test_frame_that_was_given_up_holds_no_place(case):
     [stage] = case("given_up")["stages"]

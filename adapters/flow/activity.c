@@ -4,8 +4,6 @@
 
 #include <stdio.h>
 
-#define FLOW_GROUP "FLOW"
-
 struct put_site {
     struct tarry_site site;
     uint32_t port;

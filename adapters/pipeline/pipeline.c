@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-#define PIPELINE_GROUP "PIPELINE"
-
 struct tarry_pipeline {
     struct image_pipeline own;
     uint32_t number; /* in this process's image; 0 until it is there */

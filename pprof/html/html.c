@@ -6,11 +6,12 @@ static void add(struct page *page, const char *key, json_object *part)
         json_object_object_add(page->data, key, part);
 }
 
-bool html_write(FILE *file, const struct model *model, const struct filter *filter, struct time_window window,
-                GError **error)
+bool html_write(FILE *file, const struct model *model, const struct filter *filter, const struct order *order,
+                struct time_window window, GError **error)
 {
     struct page page = {.model = model,
                         .filter = filter,
+                        .order = order,
                         .report = report_make(model),
                         .may_have_flows = model->run->format == RUN_NATIVE,
                         .data = json_object_new_object(),

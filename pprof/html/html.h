@@ -4,6 +4,7 @@
 #define TARRY_PPROF_HTML_HTML_H
 
 #include "pprof/model/model.h"
+#include "pprof/views/order.h"
 
 #include <stdio.h>
 
@@ -12,8 +13,8 @@ struct time_window {
     int64_t from, to;
 };
 
-/* `filter` is the one that the model was built with. */
-bool html_write(FILE *file, const struct model *model, const struct filter *filter, struct time_window window,
-                GError **error);
+/* `filter` is the one that the model was built with; `order` is for the table of timers. */
+bool html_write(FILE *file, const struct model *model, const struct filter *filter, const struct order *order,
+                struct time_window window, GError **error);
 
 #endif

@@ -1,4 +1,5 @@
 /* The communication matrix and the call sites. */
+#include "pprof/analyses/call_sites.h"
 #include "pprof/analyses/traffic.h"
 #include "pprof/html/page.h"
 
@@ -7,12 +8,12 @@ enum { LARGEST_SIDE = 256, MOST_CALL_SITES = 500 };
 json_object *page_call_sites(struct page *page)
 {
     const struct model *model = page->model;
-    g_autofree struct sortable *sites = g_new(struct sortable, model->call_site_count);
-    size_t count = 0;
-    for (uint32_t i = 0; i < model->call_site_count; i++) {
-        const struct model_call_site *site = &model->call_sites[i];
-        if (model->timers[site->timer].selected)
-            sites[count++] = (struct sortable){site, model->timers[site->timer].name, {site->time.sum}};
+    g_autoptr(GArray) lines = call_sites_by_line(model);
+    size_t count = lines->len;
+    g_autofree struct sortable *sites = g_new(struct sortable, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct model_call_site *site = &g_array_index(lines, struct model_call_site, i);
+        sites[i] = (struct sortable){site, model->timers[site->timer].name, {site->time.sum}};
     }
     size_t kept = page_keep_largest(sites, count, MOST_CALL_SITES);
     json_object *rows = json_object_new_array();

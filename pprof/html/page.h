@@ -10,6 +10,7 @@
 struct page {
     const struct model *model;
     const struct filter *filter;
+    const struct order *order;
     struct report report;
     json_object *data;    /* an object with a member for each part that has something to show */
     json_object *names;   /* see page_name */

@@ -71,12 +71,11 @@ static json_object *warnings_and_notes(struct page *page, json_object *notes)
         g_autofree char *text = ending_group_describe(page->model, ending_at(page, i));
         json_object_array_add(warnings, page_sentence(page, "%c%s.", g_ascii_toupper(*text), text + 1));
     }
-    struct trust trust = trust_assess(page->model);
-    for (guint i = 0; i < MIN(trust.notes->len, MOST_NOTES); i++) {
-        const struct trust_note *note = &g_array_index(trust.notes, struct trust_note, i);
+    const GArray *trust = page->report.trust.notes;
+    for (guint i = 0; i < MIN(trust->len, MOST_NOTES); i++) {
+        const struct trust_note *note = &g_array_index(trust, struct trust_note, i);
         json_object_array_add(note->serious ? warnings : notes, page_sentence(page, "%s", note->text));
     }
-    trust_clear(&trust);
     return warnings;
 }
 

@@ -2,19 +2,11 @@
 #include "pprof/analyses/files.h"
 #include "pprof/analyses/ratios.h"
 #include "pprof/html/page.h"
+#include "pprof/views/report.h"
 
 #include <math.h>
 
 enum { MOST_TIMERS = 5000, MOST_ROWS = 500, MOST_COUNTER_CELLS = 20000 };
-
-/* Of all threads, as a mean over ranks. */
-static double total_time(const struct model *model)
-{
-    double total = 0;
-    for (uint32_t i = 0; i < model->timer_count; i++)
-        total += model->timers[i].flags & TIMER_PARAMETER ? 0 : model->timers[i].exclusive.mean;
-    return total;
-}
 
 static void add_spread(json_object *row, const struct model *model, const struct spread *spread)
 {
@@ -47,7 +39,8 @@ static json_object *timer_row(struct page *page, const struct model_timer *timer
 {
     const struct model *model = page->model;
     json_object *row =
-        PAGE_ARRAY(page_name(page, timer->name, timer->flags), page_number(timer->exclusive.mean / total),
+        PAGE_ARRAY(page_name(page, timer->name, timer->flags),
+                   page_number(timer->flags & TIMER_ASYNC ? NAN : timer->exclusive.sum / total),
                    page_seconds(timer->exclusive.mean));
     add_spread(row, model, &timer->exclusive);
     json_object_array_add(row, page_seconds(timer->inclusive.mean));
@@ -67,16 +60,16 @@ json_object *page_timers(struct page *page)
     const struct model *model = page->model;
     g_autofree struct sortable *timers = g_new(struct sortable, model->timer_count);
     size_t count = 0;
-    /* Inclusive time decides which are kept, so that main is; exclusive time orders them. */
+    /* Inclusive time decides which are kept, so that main is. */
     for (const struct model_timer *timer = model->timers; timer < model->timers + model->timer_count; timer++)
         if (timer->selected && (timer->calls || timer->inclusive.sum > 0))
-            timers[count++] = (struct sortable){
-                timer,
-                timer->name,
-                {[SORT_TIME] = timer->inclusive.sum, [SORT_EXCLUSIVE] = timer->exclusive.sum}};
+            timers[count++] = (struct sortable){timer, timer->name, {timer->inclusive.sum}};
     size_t kept =
         page_keep_largest(timers, count, MIN(MOST_TIMERS, MOST_COUNTER_CELLS / (model->counter_count + 1)));
-    order_sort(&(struct order){.key = SORT_EXCLUSIVE}, timers, kept);
+    for (size_t i = 0; i < kept; i++)
+        timers[i] = sortable_timer(timers[i].item);
+    order_sort(page->order, timers, kept);
+    kept = order_limit(page->order, kept, 0);
 
     g_autoptr(GArray) ratios = ratios_available(model);
     g_autoptr(GString) columns = g_string_new("Timer:timer|Share:share|Exclusive:seconds");
@@ -84,10 +77,10 @@ json_object *page_timers(struct page *page)
                            spread_columns(model));
     add_counter_columns(columns, model, ratios);
     json_object *rows = json_object_new_array();
-    double total = total_time(model);
+    double total = workload_thread_time(model);
     for (size_t i = 0; i < kept; i++)
         json_object_array_add(rows, timer_row(page, timers[i].item, total, ratios));
-    return page_table(columns->str, rows, 2, count - kept);
+    return page_table(columns->str, rows, page->order->asked ? -1 : 2, count - kept);
 }
 
 json_object *page_functions(struct page *page)
@@ -95,18 +88,21 @@ json_object *page_functions(struct page *page)
     const struct model *model = page->model;
     g_autofree struct sortable *functions = g_new(struct sortable, model->function_count);
     size_t count = 0;
+    double total = 0;
     for (uint32_t i = 0; i < model->function_count; i++) {
         const struct model_function *function = &model->functions[i];
-        if (!function->waiting)
+        if (function->waiting)
+            continue;
+        total += function->time.sum;
+        if (filter_takes_timer(page->filter, function->name, "TAU_SAMPLE"))
             functions[count++] = (struct sortable){function, function->name, {function->time.sum}};
     }
     size_t kept = page_keep_largest(functions, count, MOST_ROWS);
     json_object *rows = json_object_new_array();
-    double total = total_time(model);
     for (size_t i = 0; i < kept; i++) {
         const struct model_function *function = functions[i].item;
         json_object *row =
-            PAGE_ARRAY(page_name(page, function->name, 0), page_number(function->time.mean / total),
+            PAGE_ARRAY(page_name(page, function->name, 0), page_number(function->time.sum / total),
                        page_seconds(function->time.mean));
         add_spread(row, model, &function->time);
         json_object_array_add(row, page_number((double)function->samples));
@@ -145,7 +141,7 @@ json_object *page_events(struct page *page)
         const struct profile_moments *moments = &((const struct model_event *)events[i].item)->moments;
         PAGE_ADD_ROW(rows, page_text(page, events[i].name), page_number((double)moments->count),
                      page_number(moments->mean), page_number(moments->min), page_number(moments->max),
-                     page_number(sqrt(moments->scatter / (double)moments->count)));
+                     page_number(sqrt(fmax(moments->scatter, 0) / (double)moments->count)));
     }
     return page_table("Event:text|Count:count|Mean:count|Minimum:count|Maximum:count|Deviation:count", rows,
                       1, model->event_count - kept);

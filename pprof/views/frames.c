@@ -1,10 +1,37 @@
 #include "pprof/views/frames.h"
 
+#include "format/pipeline.h"
 #include "pprof/output/table.h"
 
 #include <math.h>
 
-static void write_events(struct output *out, const struct frames *frames)
+/* The stages to show, as struct sortable: in the pipeline's order unless another was asked for. */
+static GArray *choose_stages(const struct frame_pipeline *pipeline, const struct frame_options *options)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct sortable));
+    for (size_t i = 0; i < pipeline->stage_count; i++) {
+        const struct frame_stage *stage = &pipeline->stages[i];
+        struct sortable row = {
+            stage, stage->name, {[SORT_TIME] = stage->time, [SORT_CALLS] = (double)stage->finished}};
+        if (filter_takes_timer(options->filter, stage->name, PIPELINE_GROUP))
+            g_array_append_val(rows, row);
+    }
+    if (options->order.asked)
+        order_sort(&options->order, (struct sortable *)rows->data, rows->len);
+    return g_array_set_size(rows, order_limit(&options->order, rows->len, 0));
+}
+
+static bool *mark_chosen_stages(const struct frame_pipeline *pipeline, const struct frame_options *options)
+{
+    bool *chosen = g_new0(bool, pipeline->stage_count);
+    g_autoptr(GArray) rows = choose_stages(pipeline, options);
+    for (guint i = 0; i < rows->len; i++)
+        chosen[(const struct frame_stage *)g_array_index(rows, struct sortable, i).item - pipeline->stages] =
+            true;
+    return chosen;
+}
+
+static void write_events(struct output *out, const struct frames *frames, const struct frame_options *options)
 {
     static const struct column columns[] = {
         {"pipeline", NULL, COLUMN_TEXT, 0},    {"rank", NULL, COLUMN_INTEGER, 0},
@@ -15,8 +42,11 @@ static void write_events(struct output *out, const struct frames *frames)
     struct table *table = table_open(out, "events", columns, G_N_ELEMENTS(columns));
     for (size_t p = 0; p < frames->count; p++) {
         const struct frame_pipeline *pipeline = &frames->pipelines[p];
+        g_autofree bool *chosen = mark_chosen_stages(pipeline, options);
         for (size_t i = 0; i < pipeline->event_count; i++) {
             const struct frame_event *event = &pipeline->events[i];
+            if (!chosen[event->stage])
+                continue;
             table_text(table, pipeline->name);
             table_count(table, event->rank);
             table_count(table, event->context);
@@ -42,7 +72,8 @@ static void add_latency(struct table *table, const struct latency *latency)
     table_number(table, latency->worst);
 }
 
-static void write_stages(struct output *out, const struct frame_pipeline *pipelines, size_t count)
+static void write_stages(struct output *out, const struct frame_pipeline *pipelines, size_t count,
+                         const struct frame_options *options)
 {
     static const struct column columns[] = {
         {"pipeline", NULL, COLUMN_TEXT, 0},
@@ -63,10 +94,12 @@ static void write_stages(struct output *out, const struct frame_pipeline *pipeli
     struct table *table = table_open(out, "stages", columns, G_N_ELEMENTS(columns));
     for (size_t p = 0; p < count; p++) {
         const struct frame_pipeline *pipeline = &pipelines[p];
-        for (size_t i = 0; i < pipeline->stage_count; i++) {
-            const struct frame_stage *stage = &pipeline->stages[i];
+        g_autoptr(GArray) rows = choose_stages(pipeline, options);
+        for (guint i = 0; i < rows->len; i++) {
+            const struct frame_stage *stage = g_array_index(rows, struct sortable, i).item;
+            bool limiting = stage - pipeline->stages == pipeline->limiting;
             table_text(table, pipeline->name);
-            table_style(table, (int)i == pipeline->limiting ? STYLE_WARNING : STYLE_PLAIN);
+            table_style(table, limiting ? STYLE_WARNING : STYLE_PLAIN);
             table_text(table, stage->name);
             table_count(table, stage->finished);
             table_number(table, stage->open || out->format != OUTPUT_TEXT ? (double)stage->open : NAN);
@@ -77,7 +110,7 @@ static void write_stages(struct output *out, const struct frame_pipeline *pipeli
             table_count(table, stage->concurrency);
             table_number(table, stage->capacity);
             table_text(table, stage->devices);
-            table_number(table, (int)i == pipeline->limiting);
+            table_number(table, limiting);
         }
     }
     table_close(table);
@@ -125,7 +158,8 @@ static void describe_limit(struct output *out, const struct frame_pipeline *pipe
                     text_percent(pipeline->overlap).text);
 }
 
-static void describe_pipeline(struct output *out, const struct frame_pipeline *pipeline, bool incomplete)
+static void describe_pipeline(struct output *out, const struct frame_pipeline *pipeline,
+                              const struct frame_options *options, bool incomplete)
 {
     if (!pipeline->frame_count) {
         output_heading(out, "Pipeline %s: no frames", pipeline->name);
@@ -146,15 +180,16 @@ static void describe_pipeline(struct output *out, const struct frame_pipeline *p
                     text_counted(pipeline->frame_count - pipeline->finished_frames, "frame").text);
     describe_limit(out, pipeline);
     fputc('\n', out->file);
-    write_stages(out, pipeline, 1);
+    write_stages(out, pipeline, 1, options);
 }
 
-void view_frames(struct output *out, const struct frames *frames, bool incomplete)
+void view_frames(struct output *out, const struct frames *frames, const struct frame_options *options,
+                 bool incomplete)
 {
     if (out->format != OUTPUT_TEXT) {
         output_member(out, "complete", json_object_new_boolean(!incomplete));
-        write_events(out, frames);
-        write_stages(out, frames->pipelines, frames->count);
+        write_events(out, frames, options);
+        write_stages(out, frames->pipelines, frames->count, options);
         write_pipelines(out, frames);
         return;
     }
@@ -163,7 +198,7 @@ void view_frames(struct output *out, const struct frames *frames, bool incomplet
                     "This run has no pipeline%s. Programs record one with tarry_stage_begin.",
                     incomplete ? " in the files that could be read" : "");
     for (size_t i = 0; i < frames->count; i++)
-        describe_pipeline(out, &frames->pipelines[i], incomplete);
+        describe_pipeline(out, &frames->pipelines[i], options, incomplete);
 }
 
 static uint64_t write_differences(struct output *out, struct comparison *comparison, uint64_t limit)

@@ -1,5 +1,6 @@
 #include "pprof/views/graph.h"
 
+#include "format/flow.h"
 #include "pprof/output/table.h"
 
 #include <math.h>
@@ -109,22 +110,24 @@ static void add_node(struct output *out, struct table *table, const struct graph
 
 /* Returns how many were left out. */
 static size_t add_nodes(struct output *out, struct table *table, const struct graphs *graphs, size_t index,
-                        const struct order *order)
+                        const struct filter *filter, const struct order *order)
 {
     const struct graph *graph = &graphs->graphs[index];
     struct successors *successors = find_successors(graph);
     g_autofree struct sortable *rows = g_new(struct sortable, graph->node_count);
+    size_t count = 0;
     for (size_t i = 0; i < graph->node_count; i++) {
         const struct graph_node *node = &graph->nodes[i];
-        rows[i] = (struct sortable){
-            node, node->name, {[SORT_TIME] = node->time, [SORT_CALLS] = (double)node->executions}};
+        if (filter_takes_timer(filter, node->name, FLOW_GROUP))
+            rows[count++] = (struct sortable){
+                node, node->name, {[SORT_TIME] = node->time, [SORT_CALLS] = (double)node->executions}};
     }
-    order_sort(order, rows, graph->node_count);
-    size_t shown = order_limit(order, graph->node_count, out->format == OUTPUT_TEXT ? USUAL_NODES : 0);
+    order_sort(order, rows, count);
+    size_t shown = order_limit(order, count, out->format == OUTPUT_TEXT ? USUAL_NODES : 0);
     for (size_t i = 0; i < shown; i++)
         add_node(out, table, graph, (int)index, rows[i].item, successors);
     g_free(successors);
-    return graph->node_count - shown;
+    return count - shown;
 }
 
 static void write_ports(struct output *out, const struct graphs *graphs)
@@ -239,7 +242,7 @@ static void describe_waits(struct output *out, const struct graph *graph)
 }
 
 static void describe_graph(struct output *out, const struct graphs *graphs, size_t index,
-                           const struct order *order, bool incomplete)
+                           const struct filter *filter, const struct order *order, bool incomplete)
 {
     const struct graph *graph = &graphs->graphs[index];
     size_t removed = 0;
@@ -259,14 +262,14 @@ static void describe_graph(struct output *out, const struct graphs *graphs, size
     fputc('\n', out->file);
 
     struct table *table = table_open(out, NULL, node_columns, G_N_ELEMENTS(node_columns));
-    size_t left_out = add_nodes(out, table, graphs, index, order);
+    size_t left_out = add_nodes(out, table, graphs, index, filter, order);
     table_close(table);
     if (left_out)
         output_line(out, STYLE_DIM, "%s more; --limit 0 lists all.", text_count(left_out).text);
 }
 
-static void describe_graphs(struct output *out, const struct graphs *graphs, const struct order *order,
-                            bool incomplete)
+static void describe_graphs(struct output *out, const struct graphs *graphs, const struct filter *filter,
+                            const struct order *order, bool incomplete)
 {
     if (!graphs->count)
         output_line(out, STYLE_PLAIN,
@@ -280,23 +283,24 @@ static void describe_graphs(struct output *out, const struct graphs *graphs, con
     order_sort(&(struct order){.key = SORT_TIME}, rows, graphs->count);
     size_t shown = order->limit ? MIN(graphs->count, USUAL_GRAPHS) : graphs->count;
     for (size_t i = 0; i < shown; i++)
-        describe_graph(out, graphs, (size_t)((const struct graph *)rows[i].item - graphs->graphs), order,
-                       incomplete);
+        describe_graph(out, graphs, (size_t)((const struct graph *)rows[i].item - graphs->graphs), filter,
+                       order, incomplete);
     if (shown < graphs->count)
         output_heading(out, "Not shown: %s. --limit 0 lists all.",
                        text_counted(graphs->count - shown, "shorter graph").text);
 }
 
-void view_graphs(struct output *out, const struct graphs *graphs, const struct order *order, bool incomplete)
+void view_graphs(struct output *out, const struct graphs *graphs, const struct filter *filter,
+                 const struct order *order, bool incomplete)
 {
     if (out->format == OUTPUT_TEXT) {
-        describe_graphs(out, graphs, order, incomplete);
+        describe_graphs(out, graphs, filter, order, incomplete);
         return;
     }
     output_member(out, "complete", json_object_new_boolean(!incomplete));
     struct table *table = table_open(out, "nodes", node_columns, G_N_ELEMENTS(node_columns));
     for (size_t i = 0; i < graphs->count; i++)
-        add_nodes(out, table, graphs, i, order);
+        add_nodes(out, table, graphs, i, filter, order);
     table_close(table);
     write_ports(out, graphs);
     write_edges(out, graphs);

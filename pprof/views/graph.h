@@ -7,7 +7,8 @@
 #include "pprof/views/order.h"
 
 /* `incomplete`: some of the run's files were left out. */
-void view_graphs(struct output *out, const struct graphs *graphs, const struct order *order, bool incomplete);
+void view_graphs(struct output *out, const struct graphs *graphs, const struct filter *filter,
+                 const struct order *order, bool incomplete);
 /* One drawing in Graphviz's language, with a box around each graph and each composite node. */
 void view_graphs_dot(FILE *file, const struct graphs *graphs, bool incomplete);
 

@@ -20,7 +20,8 @@ enum sort_key {
 struct order {
     enum sort_key key;
     bool reversed;
-    int limit; /* rows of a table; 0 for all, and -1 if the user did not say */
+    bool asked; /* for views whose rows have an order of their own */
+    int limit;  /* rows of a table; 0 for all, and -1 if the user did not say */
 };
 
 /* A row, for sorting. Leave at 0 what the view does not have: ties go by time, then by name. */

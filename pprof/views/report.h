@@ -26,4 +26,7 @@ void view_files(struct output *out, const struct model *model, const struct orde
 void view_events(struct output *out, const struct model *model);
 void view_ranks(struct output *out, const struct report *report);
 
+/* A row of the table of timers. */
+struct sortable sortable_timer(const struct model_timer *timer);
+
 #endif

@@ -7,16 +7,6 @@
 
 enum { TOP_TIMERS = 10, TOP_OTHERS = 5 };
 
-/* Of all threads. Spans and device work go on beside them, and have no share in it. */
-static double total_time(const struct model *model)
-{
-    double total = 0;
-    for (uint32_t i = 0; i < model->timer_count; i++)
-        if (!(model->timers[i].flags & (TIMER_PARAMETER | TIMER_ASYNC)))
-            total += model->timers[i].exclusive.sum;
-    return total;
-}
-
 /* Sorts the rows and drops those past the limit. JSON and CSV have no limit unless one is asked for. */
 static void keep_top(const struct output *out, const struct order *order, GArray *rows, size_t usual)
 {
@@ -34,18 +24,26 @@ static struct sortable sortable_of(const void *item, const char *name, const str
                               [SORT_IMBALANCE] = time->max - time->mean}};
 }
 
-static void add_time(struct table *table, double time, bool estimated)
+struct sortable sortable_timer(const struct model_timer *timer)
 {
-    table_decorate(table, estimated && !isnan(time) ? ESTIMATE_MARK : NULL, NULL);
-    table_number(table, time);
+    struct sortable row = sortable_of(timer, timer->name, &timer->exclusive);
+    row.figures[SORT_INCLUSIVE] = timer->inclusive.sum;
+    row.figures[SORT_CALLS] = timer->calls;
+    return row;
+}
+
+static void add_figure(struct table *table, double figure, bool estimated)
+{
+    table_decorate(table, estimated && !isnan(figure) ? ESTIMATE_MARK : NULL, NULL);
+    table_number(table, figure);
 }
 
 /* Mean, minimum, maximum and its rank. With one rank, text has the first alone. */
 static void add_spread(struct table *table, const struct spread *time, bool estimated, bool whole)
 {
-    add_time(table, time->mean, estimated);
-    add_time(table, whole ? time->min : NAN, estimated);
-    add_time(table, whole ? time->max : NAN, estimated);
+    add_figure(table, time->mean, estimated);
+    add_figure(table, whole ? time->min : NAN, estimated);
+    add_figure(table, whole ? time->max : NAN, estimated);
     table_number(table, whole ? (double)time->max_rank : NAN);
 }
 
@@ -105,7 +103,7 @@ static void print_timers(struct output *out, const struct model *model, const GA
         if (!model->has_time && out->format == OUTPUT_TEXT && columns[i].type == COLUMN_TIME)
             columns[i].type = COLUMN_NUMBER;
     }
-    double total = total_time(model);
+    double total = workload_thread_time(model);
     struct table *table = table_open(out, "timers", columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < rows->len; i++) {
         const struct model_timer *timer = g_array_index(rows, struct sortable, i).item;
@@ -153,7 +151,7 @@ static void print_counters(struct output *out, const struct model *model, const 
         for (guint i = 0; i < ratios->len; i++)
             table_number(table, ratio_value(&ratio[i], timer));
         for (uint32_t i = 0; i < model->counter_count; i++)
-            table_number(table, timer->counters[i].exclusive);
+            add_figure(table, timer->counters[i].exclusive, timer->marks & MARK_ESTIMATED);
     }
     table_close(table);
     g_free(columns);
@@ -164,9 +162,7 @@ void view_timers(struct output *out, const struct model *model, const struct ord
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct sortable));
     for (const struct model_timer *timer = model->timers; timer < model->timers + model->timer_count;
          timer++) {
-        struct sortable row = sortable_of(timer, timer->name, &timer->exclusive);
-        row.figures[SORT_INCLUSIVE] = timer->inclusive.sum;
-        row.figures[SORT_CALLS] = timer->calls;
+        struct sortable row = sortable_timer(timer);
         if (timer->selected && (timer->calls || timer->inclusive.sum > 0))
             g_array_append_val(rows, row);
     }
