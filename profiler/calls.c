@@ -238,11 +238,12 @@ static __attribute__((noinline)) struct call enter_slowly(struct image_frame *to
     if (unlikely(top == NO_FRAME) && thread)
         for (top = thread->own_stack.first->frames; top[1].timer;)
             top++;
-    struct image_frame *below = !may_enter ? NULL : top == BUSY_FRAME ? step_aside(thread) : top;
+    bool is_aside = top == BUSY_FRAME;
+    struct image_frame *below = !may_enter ? NULL : is_aside ? step_aside(thread) : top;
     struct image_frame *frame = !below ? NULL
                                 : node ? push_node(thread, below, node, timer)
                                        : calls_push(thread, below, timer);
-    if (!frame && below && top == BUSY_FRAME)
+    if (!frame && below && is_aside)
         thread->on_side_stack = false;
     struct call call =
         frame ? (struct call){frame->start, frame->node} : (struct call){rts_ticks(), NODE_NONE};
