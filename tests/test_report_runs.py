@@ -4,29 +4,24 @@ import re
 import signal
 
 import pytest
-from support import PROGRAMS, ROOT, Workspace
+from support import PROGRAMS, ROOT
 
 FAULTS = {"imbalance", "serial", "slow_rank", "slow_host", "collective", "small_messages", "messages", "io"}
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    return Workspace(tmp_path_factory.mktemp("report"))
-
-
-@pytest.fixture(scope="module")
 def faults(built):
-    return built.build("report/faults.c", mpi=True)
+    return built("report/faults.c", mpi=True)
 
 
 @pytest.fixture(scope="module")
 def threads(built):
-    return built.build("report/threads.c", "-fopenmp")
+    return built("report/threads.c", "-fopenmp")
 
 
 @pytest.fixture(scope="module")
 def endings(built):
-    return built.build("report/endings.c")
+    return built("report/endings.c")
 
 
 def findings(work):
