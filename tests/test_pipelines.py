@@ -70,6 +70,8 @@ def test_limiting_stage_is_not_the_one_with_the_most_time(work, case):
 
 def test_example_agrees_with_its_own_rows(work):
     work.run(work.build(ROOT / "examples/pipeline.c"))
+    report = work.json("report")
+    assert report["ranks"][0]["threads"] == report["run"]["threads"]
     result = work.json("frames")
     span = max(event["end"] for event in result["events"])
     assert result["pipelines"][0]["throughput"] == pytest.approx(64 / span)

@@ -82,7 +82,7 @@ static json_object *rank_table(struct page *page)
         const struct rank_load *load = &loads[rank - model->ranks];
         PAGE_ADD_ROW(rows, page_integer(rank->rank), page_text(page, rank->host),
                      page_text(page, places_of(rank)), page_text(page, rank->numa_nodes),
-                     page_integer(rank->thread_count), page_seconds(load->useful),
+                     page_integer(model_real_threads(rank)), page_seconds(load->useful),
                      page_seconds(load->span - load->useful),
                      rank->peak_memory_kib ? page_number((double)rank->peak_memory_kib * 1024) : NULL);
     }

@@ -61,8 +61,7 @@ static void finish_ranks(struct model *model)
     for (const struct model_rank *rank = model->ranks; rank < model->ranks + model->rank_count; rank++) {
         g_hash_table_add(hosts, (void *)rank->host);
         model->wall = MAX(model->wall, rank->wall);
-        for (uint32_t i = 0; i < rank->thread_count; i++)
-            model->thread_count += !(rank->threads[i].flags & THREAD_TRACK);
+        model->thread_count += model_real_threads(rank);
     }
     model->host_count = g_hash_table_size(hosts);
     model->metadata = (void *)sums->metadata->data;
@@ -285,4 +284,12 @@ uint32_t model_find_rank(const struct model *model, uint32_t rank)
     const struct model_rank *found = bsearch(&(struct model_rank){.rank = rank}, model->ranks,
                                              model->rank_count, sizeof *found, compare_ranks);
     return found ? (uint32_t)(found - model->ranks) : MODEL_NONE;
+}
+
+uint32_t model_real_threads(const struct model_rank *rank)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < rank->thread_count; i++)
+        count += !(rank->threads[i].flags & THREAD_TRACK);
+    return count;
 }

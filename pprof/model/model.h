@@ -180,6 +180,8 @@ void model_free(struct model *model);
 
 /* The index in model.ranks, or MODEL_NONE. */
 uint32_t model_find_rank(const struct model *model, uint32_t rank);
+/* Without tracks. */
+uint32_t model_real_threads(const struct model_rank *rank);
 /* Whether the timer is MPI_Init, MPI_Init_thread or MPI_Finalize. */
 bool model_is_mpi_setup(const char *name);
 

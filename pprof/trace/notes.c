@@ -113,6 +113,7 @@ bool trace_fail_as_empty(const struct trace *trace, GError **error)
     const struct problem *problems = problems_list(trace->run->problems, &count);
     if (count && problems[0].kind == PROBLEM_BAD_FILE)
         return read_fail(error, "no trace can be read: %s", problems[0].text);
-    return read_fail(error, "the run in %s has no trace; record one with `tarry run --trace` or TAU_TRACE=1",
-                     path);
+    return read_fail(error,
+                     "the run in %s has no trace; record one with `tarry run --trace` or TAU_TRACE=1%s", path,
+                     trace->run->format == RUN_NATIVE ? "" : " (TAU's own .trc files are not read)");
 }
