@@ -213,7 +213,7 @@ struct image_frame *calls_pop(struct thread *thread, struct image_frame *top, ui
  * The handler's timers go under the root. NULL if they cannot. */
 static struct image_frame *step_aside(struct thread *thread)
 {
-    if (!thread || thread->on_side_stack)
+    if (thread->on_side_stack)
         return NULL;
     RTS_LOCKED;
     if (!thread->side_stack.first &&
@@ -236,10 +236,9 @@ static __attribute__((noinline)) struct call enter_slowly(struct image_frame *to
     struct thread *thread = profiler_self.thread;
     /* A signal handler has registered the thread just as it was being held. */
     if (unlikely(top == NO_FRAME) && thread)
-        for (top = thread->own_stack.first->frames; top[1].timer;)
-            top++;
+        top = stack_find_top(&thread->own_stack);
     bool is_aside = top == BUSY_FRAME;
-    struct image_frame *below = !may_enter ? NULL : is_aside ? step_aside(thread) : top;
+    struct image_frame *below = !may_enter || !thread ? NULL : is_aside ? step_aside(thread) : top;
     struct image_frame *frame = !below ? NULL
                                 : node ? push_node(thread, below, node, timer)
                                        : calls_push(thread, below, timer);

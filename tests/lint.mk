@@ -37,6 +37,9 @@ lint-types: all
 	$(if $(SOURCE_FILES),gcc -fsyntax-only -Werror $(CHECK_FLAGS) $(SOURCE_FILES))
 	$(if $(SOURCE_FILES),clang -fsyntax-only -Werror $(CHECK_FLAGS) $(SOURCE_FILES))
 
+# The analyzer's usual budget for a function makes the whole tree take four times as long.
+ANALYZER_FLAGS ?= -Xclang -analyzer-config -Xclang max-nodes=50000
+
 tidy/%: all
 	@clang-tidy --quiet $* -- $(if $(filter $(PROGRAM_PATTERNS),$*),$(PROGRAM_FLAGS),$(CHECK_FLAGS)) \
-		2>&1 | { ! grep -v ' generated\.$$'; }
+		$(ANALYZER_FLAGS) 2>&1 | { ! grep -v ' generated\.$$'; }

@@ -13,8 +13,11 @@
  * their own. At file scope a second one is an extension, except in C++11 on. */
 #if !defined(__cplusplus) || __cplusplus < 201103L
 #define TARRY_TAU_SPARE_SEMICOLON __extension__
+/* For a form that may stand in a block too, where the above is an error. It holds to the end of the file. */
+#define TARRY_TAU_SPARE_SEMICOLON_ANYWHERE _Pragma("GCC diagnostic ignored \"-Wpedantic\"")
 #else
 #define TARRY_TAU_SPARE_SEMICOLON
+#define TARRY_TAU_SPARE_SEMICOLON_ANYWHERE
 #endif
 
 #ifndef TARRY_TAU_ON
