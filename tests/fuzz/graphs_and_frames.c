@@ -9,8 +9,8 @@ static void show(struct run *run)
     struct frames *frames = frames_analyse(run, NULL, NULL);
     for (enum output_format format = OUTPUT_TEXT; graphs && frames && format <= OUTPUT_JSON; format++) {
         struct output out = output_open(stdout, format);
-        view_graphs(&out, graphs, &(struct order){.limit = -1}, false);
-        view_frames(&out, frames, false);
+        view_graphs(&out, graphs, NULL, &(struct order){.limit = -1}, false);
+        view_frames(&out, frames, &(struct frame_options){.order.limit = -1}, false);
         output_close(&out, NULL);
     }
     if (graphs)
