@@ -229,3 +229,11 @@ double workload_thread_time(const struct model *model)
             total += model->timers[i].exclusive.sum;
     return total;
 }
+
+double workload_sampled_time(const struct model *model)
+{
+    double total = 0;
+    for (uint32_t i = 0; i < model->function_count; i++)
+        total += model->functions[i].waiting ? 0 : model->functions[i].time.sum;
+    return total;
+}

@@ -45,6 +45,8 @@ struct workload workload_measure(const struct model *model);
 void workload_clear(struct workload *workload);
 /* The timers' exclusive time, summed. Spans and device work go on beside it, and have no share. */
 double workload_thread_time(const struct model *model);
+/* The CPU time of the samples outside MPI and idle time, summed. */
+double workload_sampled_time(const struct model *model);
 /* The MPI call in which the thread was last seen, or NULL. */
 const struct model_frame *workload_open_call(const struct model *model, const struct model_thread *thread);
 

@@ -88,13 +88,10 @@ json_object *page_functions(struct page *page)
     const struct model *model = page->model;
     g_autofree struct sortable *functions = g_new(struct sortable, model->function_count);
     size_t count = 0;
-    double total = 0;
+    double total = workload_sampled_time(model);
     for (uint32_t i = 0; i < model->function_count; i++) {
         const struct model_function *function = &model->functions[i];
-        if (function->waiting)
-            continue;
-        total += function->time.sum;
-        if (filter_takes_timer(page->filter, function->name, "TAU_SAMPLE"))
+        if (!function->waiting && filter_takes_timer(page->filter, function->name, "TAU_SAMPLE"))
             functions[count++] = (struct sortable){function, function->name, {function->time.sum}};
     }
     size_t kept = page_keep_largest(functions, count, MOST_ROWS);

@@ -196,14 +196,11 @@ void view_functions(struct output *out, const struct model *model, const struct 
         {NULL, "module", COLUMN_TEXT, COLUMN_OPTIONAL},
     };
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct sortable));
-    double total = 0;
+    double total = workload_sampled_time(model);
     for (uint32_t i = 0; i < model->function_count; i++) {
         const struct model_function *function = &model->functions[i];
-        if (function->waiting)
-            continue;
-        total += function->time.sum;
         struct sortable row = sortable_of(function, function->name, &function->time);
-        if (filter_takes_timer(options->filter, function->name, "TAU_SAMPLE"))
+        if (!function->waiting && filter_takes_timer(options->filter, function->name, "TAU_SAMPLE"))
             g_array_append_val(rows, row);
     }
     keep_top(out, &options->order, rows, TOP_OTHERS);
