@@ -77,13 +77,13 @@ def test_slow_host(work, faults):
 
 def test_small_messages(work, faults):
     work.mpirun(2, faults, "small-messages")
-    assert "400,000 messages of 8 B" in findings(work)["small_messages"]["text"]
+    assert "2,000,000 messages of 8 B" in findings(work)["small_messages"]["text"]
 
 
 def test_large_messages(work, faults):
     work.mpirun(2, faults, "large-messages")
     found = findings(work)
-    assert "32 messages of 8.00 MiB" in found["messages"]["text"] and "small_messages" not in found
+    assert "160 messages of 8.00 MiB" in found["messages"]["text"] and "small_messages" not in found
 
 
 def test_io(work, faults):

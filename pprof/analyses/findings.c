@@ -3,10 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-/* A finding saves at least this share of the runtime. */
-static const double LEAST_SHARE = 0.10;
-/* And more than the scheduler's jitter, which is all that a program shows that does little but
- * start and end MPI. */
+/* A finding saves more than the scheduler's jitter, which is all that a program shows that does
+ * little but start and end MPI. */
 static const double JITTER = 30e3, JITTER_SHARE_OF_WALL = 0.2;
 /* Other ranks with less than this share of one rank's time in a timer do not really run it. */
 static const double SERIAL_TRACE = 0.02;

@@ -212,7 +212,8 @@ void inquire_messages(struct inquiry *inquiry)
     double for_a_core = fmax(inquiry->placement->worst.least_runtime - busiest->useful, 0);
     double scale =
         fmax(in_mpi - busiest->last_call - fmax(for_a_core, inquiry->explained_waiting), 0) / in_mpi;
-    double own = own_share(inquiry), least = inquiry->least_saving / fmax(own, 1 / GLARING);
+    double own = own_share(inquiry), usual = LEAST_SHARE * workload->runtime;
+    double least = fmax(inquiry->least_saving, usual / fmax(own, 1 / GLARING));
     if (scale * busiest->collective >= least)
         add_collective(inquiry, own * scale * busiest->collective);
     if (scale * busiest->point_to_point >= least)

@@ -8,6 +8,9 @@
 #define IMBALANCE_ADVICE "Share this work out more evenly."
 #define SERIAL_ADVICE "Share this work out to remove the load imbalance, or overlap it with other work."
 
+/* Of the runtime: what a finding must cost to be listed. */
+#define LEAST_SHARE 0.10
+
 struct inquiry {
     const struct model *model;
     const struct workload *workload;

@@ -74,9 +74,9 @@ static void step(const char *fault, int number)
     } else if (strcmp(fault, "turns") == 0) {
         work("force", rank == number ? 3 * UNIT_MS : 1);
     } else if (strcmp(fault, "small-messages") == 0) {
-        send_many(data, 200000);
+        send_many(data, 1000000);
     } else if (strcmp(fault, "large-messages") == 0) {
-        pass_round(data, sizeof data, 8);
+        pass_round(data, sizeof data, 40);
     } else if (strcmp(fault, "io") == 0) {
         work("force", UNIT_MS / 2);
         if (rank == 0 && number == 0)
