@@ -53,6 +53,14 @@ void profile_add_flat(struct profile_totals *flat, const struct profile_node *no
         flat->inclusive += more->inclusive;
 }
 
+struct profile_moments profile_moments_of(const struct image_stat *stat)
+{
+    double sum = stat->sums[stat->count % 2].values, offset = sum / (double)stat->count;
+    double scatter = stat->sums[stat->count % 2].squares - sum * offset;
+    return (struct profile_moments){stat->count, stat->min, stat->max, stat->origin + offset,
+                                    scatter > 0 ? scatter : 0};
+}
+
 void profile_pool_moments(struct profile_moments *into, const struct profile_moments *more)
 {
     if (into->count == 0) {

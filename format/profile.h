@@ -150,6 +150,8 @@ static inline struct profile_counter profile_node_value(const struct profile *pr
 
 /* Adds a node to its timer's flat totals, by the rules for recursive and borrowed nodes. */
 void profile_add_flat(struct profile_totals *flat, const struct profile_node *node);
+/* The stat's count is not 0. */
+struct profile_moments profile_moments_of(const struct image_stat *stat);
 void profile_pool_moments(struct profile_moments *into, const struct profile_moments *more);
 
 /* Keys of the metadata that the commands rely on. Lists are written as in "0-3,8". */

@@ -115,10 +115,7 @@ static void read_stats(struct profile_thread *thread, const struct block_list *l
     for (const struct image_stat *stat; (stat = next_item(&cursor)) && stat->key.kind;) {
         if (stat->key.node >= thread->node_count || !stat->count)
             continue;
-        double sum = stat->sums[stat->count % 2].values, offset = sum / (double)stat->count;
-        double scatter = stat->sums[stat->count % 2].squares - sum * offset;
-        thread->stats[thread->stat_count++] = (struct profile_stat){
-            stat->key, {stat->count, stat->min, stat->max, stat->origin + offset, scatter > 0 ? scatter : 0}};
+        thread->stats[thread->stat_count++] = (struct profile_stat){stat->key, profile_moments_of(stat)};
     }
 }
 

@@ -85,10 +85,8 @@ static void inherit_event(const struct profile_stat *event)
     struct image_stat *stat = profiler_stat(STAT_EVENT, NODE_NONE, event->key.subject);
     struct profile_moments all = event->moments;
     if (stat->count) {
-        double sum = stat->sums[stat->count % 2].values, offset = sum / (double)stat->count;
-        profile_pool_moments(
-            &all, &(struct profile_moments){stat->count, stat->min, stat->max, stat->origin + offset,
-                                            stat->sums[stat->count % 2].squares - sum * offset});
+        struct profile_moments own = profile_moments_of(stat);
+        profile_pool_moments(&all, &own);
     }
     *stat = (struct image_stat){stat->key, all.count, all.min,
                                 all.max,   all.mean,  {{0, all.scatter}, {0, all.scatter}}};
