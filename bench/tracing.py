@@ -26,15 +26,15 @@ def recording(bench: Bench) -> None:
     bench.clear()
 
     events = 2 * MEASURED_BATCHES * CALLS_IN_A_BATCH
-    hooked = bench.build("traced_timers.c", "-DHOOKS", "-finstrument-functions", output="hooked")
+    hooked = bench.build("hooks.c", "-finstrument-functions", output="hooked")
     costs = bench.costs(hooked, env={**TRACE, "TAU_THROTTLE": "0"})
-    bench.cost_row("traced function, by compiler hooks", costs["function"], 2)
+    bench.cost_row("traced function, by compiler hooks", costs["hot function"], 2)
     bench.row("  bytes an event", size_of(bench.folder, "tarry-data/*.trace") / events, "B", goal=6)
     bench.clear()
     if bench.has("uftrace"):
-        bare = bench.build("traced_timers.c", "-DHOOKS", "-finstrument-functions", linked=False, output="bare")
+        bare = bench.build("hooks.c", "-finstrument-functions", linked=False, output="bare")
         bench.cost_row("  uftrace, whose writer runs on another core",
-                       bench.costs("uftrace", "record", "--no-libcall", "--no-sched", bare)["function"])
+                       bench.costs("uftrace", "record", "--no-libcall", "--no-sched", bare)["hot function"])
         bench.row("  uftrace, bytes an event", size_of(bench.folder, "uftrace.data/*.dat") / events, "B")
         shutil.rmtree(bench.folder / "uftrace.data")
 

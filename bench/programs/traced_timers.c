@@ -1,42 +1,11 @@
-/* The cost of a traced call. Each batch fills several chunks, so writing is included.
- * With -DHOOKS the timers are functions for a compiler's hooks, which other tools can trace too. */
+/* The cost of a traced call. Each batch fills several chunks, so writing is included. */
 #include "measure.h"
 
 #include <pthread.h>
+#include <tarry.h>
 #include <unistd.h>
 
 enum { BATCH = 50000, TIMERS = 1000, ORDER = 4096 };
-
-#ifdef HOOKS
-__attribute__((noinline)) void hooked(void);
-__attribute__((noinline)) void hooked(void)
-{
-    __asm__ volatile("");
-}
-
-UNMEASURED __attribute__((noinline)) static void plain(void)
-{
-    __asm__ volatile("");
-}
-
-UNMEASURED static void call_hooked(long count)
-{
-    for (long i = 0; i < count; i++)
-        hooked();
-}
-
-UNMEASURED static void call_plain(long count)
-{
-    for (long i = 0; i < count; i++)
-        plain();
-}
-
-int main(void)
-{
-    measure("function", call_hooked, call_plain, BATCH);
-}
-#else
-#include <tarry.h>
 
 static tarry_timer *shuffled[ORDER];
 
@@ -85,4 +54,3 @@ int main(void)
     for (long i = 0; i < count; i++)
         pthread_join(threads[i], NULL);
 }
-#endif
