@@ -1,7 +1,7 @@
 .PHONY: docs
 
-# Prints docs/settings.md with its two tables filled from format/settings.def.
-SETTINGS_PAGE = awk -f docs/settings.awk format/settings.def docs/settings.md
+# Prints docs/settings.md with its two tables filled from base/settings/settings.def.
+SETTINGS_PAGE = awk -f docs/settings.awk base/settings/settings.def docs/settings.md
 
 docs: | $(BUILD)/generated
 	$(SETTINGS_PAGE) >$(BUILD)/generated/settings.md

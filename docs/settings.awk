@@ -1,4 +1,4 @@
-# Reads format/settings.def, then prints docs/settings.md with the rows of its tables renewed.
+# Reads base/settings/settings.def, then prints docs/settings.md with the rows of its tables renewed.
 function code(text) { return text == "" ? "" : "`" text "`" }
 
 NR == FNR {

@@ -1,1 +1,1 @@
-FORMAT_OBJECTS := $(call objects,$(wildcard format/*.c))
+FORMAT_OBJECTS := $(call objects,$(wildcard format/*.c format/*/*.c))

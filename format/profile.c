@@ -1,6 +1,6 @@
 #include "format/profile.h"
 
-#include "format/pool.h"
+#include "base/pool.h"
 
 #include <string.h>
 

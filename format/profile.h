@@ -4,8 +4,8 @@
 #ifndef TARRY_FORMAT_PROFILE_H
 #define TARRY_FORMAT_PROFILE_H
 
+#include "base/macros.h"
 #include "format/image.h"
-#include "format/private.h"
 
 #include <stdbool.h>
 #include <stddef.h>

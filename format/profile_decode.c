@@ -1,7 +1,7 @@
 /* Walks an image's records. A running process may have been copied while it changed, so an item
  * that refers to a record beyond the copy's end is not an error: it has yet to exist. */
+#include "base/pool.h"
 #include "format/checksum.h"
-#include "format/pool.h"
 #include "format/thread_decode.h"
 
 #include <string.h>

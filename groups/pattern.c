@@ -1,6 +1,6 @@
 #include "groups/pattern.h"
 
-#include "format/text.h"
+#include "base/text.h"
 
 #include <string.h>
 

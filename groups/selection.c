@@ -1,7 +1,7 @@
 #include "groups/selection.h"
 
-#include "format/system_headers.h"
-#include "format/text.h"
+#include "base/system_headers.h"
+#include "base/text.h"
 #include "groups/pattern.h"
 #include "rts/rts.h"
 

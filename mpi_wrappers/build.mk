@@ -8,7 +8,8 @@ HAVE_MPI := $(if $(MPI_HEADER),yes)
 ifeq ($(HAVE_MPI),yes)
 LIBTARRY_MPI := $(BUILD)/lib/libtarry-mpi.so
 MPI_CFLAGS := $(filter-out -isystem/usr/include/,-isystem$(dir $(MPI_HEADER))) -DOMPI_OMIT_MPI1_COMPAT_DECLS=0
-MPI_OBJECTS := $(call objects,$(wildcard mpi_wrappers/*.c)) $(BUILD)/obj/mpi_wrappers/wrappers.o
+MPI_OBJECTS := $(call objects,$(wildcard mpi_wrappers/*.c mpi_wrappers/accounting/*.c)) \
+	$(BUILD)/obj/mpi_wrappers/wrappers.o
 MPI_GENERATOR := $(BUILD)/obj/mpi_wrappers/generator/generate
 LINT_FLAGS += $(MPI_CFLAGS)
 

@@ -6,7 +6,7 @@
 #include "mpi_wrappers/library.h"
 #include "profiler/tally.h"
 #include "profiler/timing.h"
-#include "profiler/trace.h"
+#include "profiler/trace/trace.h"
 
 /* Lies in the wrapper's frame. */
 struct mpi_call {

@@ -1,7 +1,7 @@
 #include "mpi_wrappers/lifetime.h"
 
-#include "mpi_wrappers/collectives.h"
-#include "mpi_wrappers/completion.h"
+#include "mpi_wrappers/accounting/collectives.h"
+#include "mpi_wrappers/accounting/completion.h"
 #include "mpi_wrappers/merged.h"
 
 static bool has_world, has_begun_finalizing;

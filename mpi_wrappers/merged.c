@@ -1,6 +1,6 @@
 #include "mpi_wrappers/merged.h"
 
-#include "format/tau_xml.h"
+#include "format/tau/xml.h"
 #include "mpi_wrappers/library.h"
 #include "profiler/profiler.h"
 

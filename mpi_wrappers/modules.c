@@ -1,6 +1,6 @@
 #include "mpi_wrappers/modules.h"
 
-#include "format/text.h"
+#include "base/text.h"
 
 #include <dlfcn.h>
 #include <limits.h>

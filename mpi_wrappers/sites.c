@@ -1,6 +1,6 @@
 #include "mpi_wrappers/sites.h"
 
-#include "format/text.h"
+#include "base/text.h"
 #include "mpi_wrappers/library.h"
 
 #include <dlfcn.h>

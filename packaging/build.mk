@@ -30,7 +30,7 @@ $(DOCUMENTS): $(BUILD)/share/doc/tarry/%: %
 
 # Manual pages come from --help, so that the two cannot disagree. tarry-run.1 is `tarry run --help`.
 MANUAL := $(BUILD)/share/man/man1
-SUBCOMMANDS := run $(patsubst cli/cmd_%.c,%,$(wildcard cli/cmd_*.c))
+SUBCOMMANDS := run $(shell sed -n 's/^COMMAND(\(.*\))/\1/p' cli/commands/commands.def)
 PROGRAM_PAGES := $(patsubst $(BUILD)/bin/%,$(MANUAL)/%.1,$(filter $(BUILD)/bin/%,$(PRODUCTS)))
 SUBCOMMAND_PAGES := $(SUBCOMMANDS:%=$(MANUAL)/tarry-%.1)
 write_page = mkdir -p $(@D) && help=$$(LC_ALL=C.UTF-8 $(1)) && printf '%s\n' "$$help" | \

@@ -3,8 +3,8 @@ CORE_ADAPTERS := tau fortran hooks regions flow pipeline perfstubs kokkos sampli
 # These stand in for functions of other libraries, which would clash in a static link.
 INTERPOSERS := libc openmp
 
-STATIC_OBJECTS := $(FORMAT_OBJECTS) \
-	$(call objects,$(wildcard rts/*.c groups/*.c profiler/*.c $(CORE_ADAPTERS:%=adapters/%/*.c)))
+STATIC_OBJECTS := $(BASE_OBJECTS) $(FORMAT_OBJECTS) \
+	$(call objects,$(wildcard rts/*.c groups/*.c profiler/*.c profiler/*/*.c $(CORE_ADAPTERS:%=adapters/%/*.c)))
 CORE_OBJECTS := $(STATIC_OBJECTS) $(call objects,$(wildcard $(INTERPOSERS:%=adapters/%/*.c)))
 LIBTARRY := $(BUILD)/lib/libtarry.so
 

@@ -1,11 +1,11 @@
 #include "profiler/calls.h"
 
 #include "profiler/economy.h"
-#include "profiler/lifecycle.h"
 #include "profiler/misnesting.h"
+#include "profiler/process/lifecycle.h"
 #include "profiler/stack.h"
 #include "profiler/tally.h"
-#include "profiler/trace.h"
+#include "profiler/trace/trace.h"
 #include "profiler/tree.h"
 #include "rts/counters.h"
 

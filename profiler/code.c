@@ -1,9 +1,9 @@
 #include "profiler/code.h"
 
-#include "format/tau_samples.h"
+#include "format/tau/samples.h"
 #include "groups/selection.h"
-#include "profiler/lifecycle.h"
-#include "profiler/names.h"
+#include "profiler/process/lifecycle.h"
+#include "profiler/strings.h"
 #include "profiler/timers.h"
 #include "rts/arena.h"
 #include "rts/background.h"

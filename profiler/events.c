@@ -1,8 +1,8 @@
 /* User events. An event is nothing but its name. */
-#include "profiler/names.h"
+#include "profiler/strings.h"
 #include "profiler/tally.h"
 #include "profiler/timing.h"
-#include "profiler/trace.h"
+#include "profiler/trace/trace.h"
 
 tarry_event *tarry_event_find_n(const char *text, size_t length)
 {

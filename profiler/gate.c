@@ -1,6 +1,6 @@
 #include "profiler/gate.h"
 
-#include "groups/names.h"
+#include "groups/masks.h"
 #include "profiler/stack.h"
 #include "profiler/timers.h"
 

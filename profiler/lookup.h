@@ -4,7 +4,7 @@
 #ifndef TARRY_PROFILER_LOOKUP_H
 #define TARRY_PROFILER_LOOKUP_H
 
-#include "format/private.h"
+#include "base/macros.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -2,9 +2,9 @@
 
 #include "profiler/calls.h"
 #include "profiler/gate.h"
-#include "profiler/lifecycle.h"
-#include "profiler/names.h"
+#include "profiler/process/lifecycle.h"
 #include "profiler/stack.h"
+#include "profiler/strings.h"
 #include "profiler/tree.h"
 
 enum { CUT_CALLS = 32, MOST_CARRIED = 8 };

@@ -1,7 +1,7 @@
 /* What a program may ask of, or do to, the calling thread's open calls. */
 #include "profiler/calls.h"
-#include "profiler/names.h"
 #include "profiler/stack.h"
+#include "profiler/strings.h"
 #include "profiler/tree.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "profiler/stack.h"
 
-#include "profiler/names.h"
+#include "profiler/strings.h"
 #include "profiler/timing.h"
 #include "profiler/tree.h"
 #include "rts/counters.h"

@@ -1,6 +1,6 @@
 #include "profiler/tally.h"
 
-#include "profiler/names.h"
+#include "profiler/strings.h"
 
 static uint64_t hash_of(const void *item)
 {

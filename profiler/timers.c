@@ -2,7 +2,7 @@
 
 #include "groups/selection.h"
 #include "profiler/code.h"
-#include "profiler/names.h"
+#include "profiler/strings.h"
 #include "rts/arena.h"
 
 struct roster all_timers;

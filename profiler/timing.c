@@ -2,7 +2,7 @@
 #include "profiler/timing.h"
 
 #include "profiler/calls.h"
-#include "profiler/names.h"
+#include "profiler/strings.h"
 
 void tarry_timer_enter(tarry_timer *timer)
 {

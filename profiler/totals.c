@@ -1,6 +1,6 @@
 /* Reading, adding to and zeroing the totals while the program runs. */
 #include "profiler/calls.h"
-#include "profiler/lifecycle.h"
+#include "profiler/process/lifecycle.h"
 #include "profiler/tally.h"
 #include "profiler/tree.h"
 #include "rts/arena.h"

@@ -1,7 +1,7 @@
 /* Threads of the profile that no real thread runs. */
-#include "profiler/names.h"
+#include "profiler/strings.h"
 #include "profiler/timing.h"
-#include "profiler/trace.h"
+#include "profiler/trace/trace.h"
 #include "profiler/tree.h"
 
 struct track {

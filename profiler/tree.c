@@ -1,7 +1,7 @@
 #include "profiler/tree.h"
 
 #include "profiler/economy.h"
-#include "profiler/names.h"
+#include "profiler/strings.h"
 #include "rts/counters.h"
 
 enum { USUAL_DEPTH = 128, DEPTH_SHIFT = 16, BORROWED_PATHS = 64 };

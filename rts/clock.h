@@ -2,8 +2,8 @@
 #ifndef TARRY_RTS_CLOCK_H
 #define TARRY_RTS_CLOCK_H
 
+#include "base/macros.h"
 #include "format/image.h"
-#include "format/private.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 #include "rts/counters.h"
 
-#include "format/text.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

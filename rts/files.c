@@ -1,6 +1,6 @@
 #include "rts/files.h"
 
-#include "format/folders.h"
+#include "base/folders.h"
 
 #include <errno.h>
 #include <fcntl.h>

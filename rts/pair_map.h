@@ -2,7 +2,7 @@
 #ifndef TARRY_RTS_PAIR_MAP_H
 #define TARRY_RTS_PAIR_MAP_H
 
-#include "format/private.h"
+#include "base/macros.h"
 
 #include <stdbool.h>
 #include <stddef.h>

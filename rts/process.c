@@ -1,6 +1,6 @@
 #include "rts/process.h"
 
-#include "format/text.h"
+#include "base/text.h"
 #include "rts/clock.h"
 #include "rts/files.h"
 #include "rts/warnings.h"

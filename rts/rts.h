@@ -3,8 +3,8 @@
 #ifndef TARRY_RTS_RTS_H
 #define TARRY_RTS_RTS_H
 
-#include "format/private.h"
-#include "format/settings.h"
+#include "base/macros.h"
+#include "base/settings/settings.h"
 #include "rts/floating.h"
 
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "format/settings_load.h"
+#include "base/settings/load.h"
 #include "rts/process.h"
 
 /* TAU.h defines the first under TRACING_ON; the stub makefile's $(TAU_DISABLE) links the second. */

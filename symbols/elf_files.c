@@ -1,6 +1,6 @@
 #include "symbols/elf_files.h"
 
-#include "format/private.h"
+#include "base/macros.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "symbols/ranges.h"
 
-#include "format/private.h"
+#include "base/macros.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "symbols/source.h"
 
-#include "format/system_headers.h"
-#include "format/text.h"
+#include "base/system_headers.h"
+#include "base/text.h"
 #include "symbols/ranges.h"
 
 #include <dwarf.h>

@@ -2,8 +2,8 @@
 #ifndef TARRY_SYMBOLS_SOURCE_H
 #define TARRY_SYMBOLS_SOURCE_H
 
+#include "symbols/demangle.h"
 #include "symbols/elf_files.h"
-#include "symbols/names.h"
 #include "symbols/symbols.h"
 
 struct source;

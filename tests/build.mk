@@ -15,15 +15,15 @@ test-extended: all
 # tests/unit/runtime_*.c link the runtime's objects; tests/unit/reader_*.c those of the commands.
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/runtime_*.c tests/unit/reader_*.c))
 
-$(BUILD)/obj/tests/unit/reader_%.o: PART_CFLAGS += $(PPROF_CFLAGS)
+$(BUILD)/obj/tests/unit/reader_%.o: PART_CFLAGS += $(READER_CFLAGS)
 
 $(BUILD)/tests/runtime_%: $(BUILD)/obj/tests/unit/runtime_%.o $(CORE_OBJECTS)
 	@mkdir -p $(@D)
 	$(LINK) -lcmocka -lm
 
-$(BUILD)/tests/reader_%: $(BUILD)/obj/tests/unit/reader_%.o $(PPROF_OBJECTS) $(SYMBOLS_OBJECTS) $(FORMAT_OBJECTS)
+$(BUILD)/tests/reader_%: $(BUILD)/obj/tests/unit/reader_%.o $(COMMAND_OBJECTS)
 	@mkdir -p $(@D)
-	$(LINK) $(PPROF_LIBS) -lcmocka
+	$(LINK) $(READER_LIBS) -lcmocka
 
 unit-test: $(UNIT_TESTS)
 	@set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \

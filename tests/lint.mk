@@ -10,9 +10,9 @@ PYTHON_FILES = $(filter %.py,$(FILES))
 PROGRAM_PATTERNS := tests/% bench/% examples/%
 SOURCE_FILES = $(filter-out $(PROGRAM_PATTERNS),$(C_FILES))
 
-CHECK_FLAGS = $(PROJECT_FLAGS) $(LINT_FLAGS) $(PPROF_CFLAGS)
+CHECK_FLAGS = $(PROJECT_FLAGS) $(LINT_FLAGS) $(READER_CFLAGS)
 PROGRAM_FLAGS = -D_GNU_SOURCE -DPROFILING_ON -I. -Iinclude -Itests/programs -Ibench/programs $(LINT_FLAGS) \
-	$(PPROF_CFLAGS) $(call package_cflags,mpi-c)
+	$(READER_CFLAGS) $(call package_cflags,mpi-c)
 
 lint: lint-format lint-scripts lint-types
 ifneq ($(filter lint,$(MAKECMDGOALS)),)

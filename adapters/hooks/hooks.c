@@ -1,7 +1,7 @@
 /* The hooks that -finstrument-functions calls at each function's entry and exit. */
 #include "profiler/code.h"
 #include "profiler/economy.h"
-#include "profiler/names.h"
+#include "profiler/strings.h"
 
 TARRY_EXPORT void __cyg_profile_func_enter(void *address, void *call_site);
 TARRY_EXPORT void __cyg_profile_func_exit(void *address, void *call_site);

@@ -1,7 +1,7 @@
 /* Which file a descriptor stands for. The kernel is asked once, so it does not matter how the
  * descriptor was made. */
 #include "adapters/io/io.h"
-#include "format/text.h"
+#include "base/text.h"
 
 #include "rts/pair_map.h"
 

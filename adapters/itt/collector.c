@@ -1,7 +1,7 @@
 /* The collector's entry point, and the calls that need no file of their own. */
 #include "adapters/itt/collector.h"
 
-#include "format/text.h"
+#include "base/text.h"
 
 #include <string.h>
 

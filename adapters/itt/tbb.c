@@ -3,7 +3,7 @@
  * Nothing is ever said to be destroyed: an id means what it was last declared as. */
 #include "adapters/flow/flow.h"
 #include "adapters/itt/collector.h"
-#include "format/text.h"
+#include "base/text.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>

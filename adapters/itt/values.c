@@ -1,7 +1,7 @@
 /* Metadata and counters. Numbers become events, and a text's first value becomes metadata of the
  * run. What is said of the open task is also an argument in the trace. */
 #include "adapters/itt/collector.h"
-#include "profiler/trace.h"
+#include "profiler/trace/trace.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* The hooks that Kokkos looks up in the library that KOKKOS_TOOLS_LIBS names. */
 #include "profiler/code.h"
-#include "profiler/names.h"
+#include "profiler/strings.h"
 #include "profiler/timing.h"
 #include "rts/pair_map.h"
 

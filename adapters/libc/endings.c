@@ -1,5 +1,5 @@
 /* The ways of ending that skip exit handlers. */
-#include "profiler/endings.h"
+#include "profiler/process/endings.h"
 #include "adapters/libc/next.h"
 
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 #include "adapters/perfstubs/perfstubs.h"
 
-#include "profiler/names.h"
+#include "profiler/strings.h"
 #include "profiler/timing.h"
 
 #include <Profile/TauFunctions.h>

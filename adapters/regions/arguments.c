@@ -1,6 +1,6 @@
 /* Typed arguments, for the trace and for an ITT collector. */
 #include "adapters/regions/region.h"
-#include "profiler/trace.h"
+#include "profiler/trace/trace.h"
 
 enum destination { TO_TRACE = 1, TO_COLLECTOR = 2 };
 

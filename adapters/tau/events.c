@@ -1,7 +1,7 @@
 /* TAU's user events, and the messages of a program's own transport. */
-#include "profiler/names.h"
+#include "profiler/strings.h"
 #include "profiler/tally.h"
-#include "profiler/trace.h"
+#include "profiler/trace/trace.h"
 
 #include <Profile/TauFunctions.h>
 

@@ -1,7 +1,7 @@
 /* TAU's timers, phases and mappings. */
 #include "profiler/timers.h"
 #include "adapters/tau/joined.h"
-#include "profiler/names.h"
+#include "profiler/strings.h"
 #include "rts/pair_map.h"
 
 #include <Profile/TauFunctions.h>

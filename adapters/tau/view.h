@@ -2,7 +2,7 @@
 #ifndef TARRY_ADAPTERS_TAU_VIEW_H
 #define TARRY_ADAPTERS_TAU_VIEW_H
 
-#include "format/tau_table.h"
+#include "format/tau/table.h"
 #include "rts/rts.h"
 
 /* Declare one with VIEW; it lasts to the end of the block. If memory ran out it is empty, and

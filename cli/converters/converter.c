@@ -1,6 +1,6 @@
 #include "cli/converters/converter.h"
 
-#include "pprof/output/text.h"
+#include "reader/support/readable.h"
 
 #include <locale.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef TARRY_CLI_CONVERTERS_CONVERTER_H
 #define TARRY_CLI_CONVERTERS_CONVERTER_H
 
-#include "pprof/read/run.h"
+#include "reader/runs/run.h"
 
 /* Takes the options out of argv. */
 bool converter_read_options(int *argc, char ***argv, const char *arguments, const char *summary,

@@ -5,17 +5,18 @@ MPIFC ?= $(call sibling_compiler,mpif90)
 
 LAUNCH_DEFINES := -DSOVERSION=\"$(SOVERSION)\" -DMPICC=\"$(MPICC)\" -DMPICXX=\"$(MPICXX)\" -DMPIFC=\"$(MPIFC)\"
 LINT_FLAGS += $(LAUNCH_DEFINES)
-$(call objects,$(wildcard cli/launch/*.c)): PART_CFLAGS += $(LAUNCH_DEFINES)
+$(call objects,$(wildcard cli/launch/*.c cli/compilers/*.c)): PART_CFLAGS += $(LAUNCH_DEFINES)
 
 launch_objects = $(call objects,$(1:%=cli/launch/%.c))
 LAUNCHERS := $(BUILD)/bin/tarry $(BUILD)/bin/tau_exec
 COMPILER_WRAPPERS := $(patsubst %,$(BUILD)/bin/tau_%.sh,cc cxx f90 f77 compiler)
 
 $(LAUNCHERS): $(BUILD)/bin/%: $(call launch_objects,% launch job mpi_command program support) \
-		$(call objects,format/settings.c format/settings_load.c) | $(BUILD)/bin
+		$(BASE_OBJECTS) | $(BUILD)/bin
 	$(LINK)
 
-$(COMPILER_WRAPPERS): $(call launch_objects,compile built_in program support) | $(BUILD)/bin
+$(COMPILER_WRAPPERS): $(call objects,$(wildcard cli/compilers/*.c)) $(call launch_objects,program support) \
+		$(BASE_OBJECTS) | $(BUILD)/bin
 	$(LINK)
 
 PRODUCTS += $(LAUNCHERS) $(COMPILER_WRAPPERS)

@@ -1,10 +1,10 @@
 #include "cli/launch/job.h"
 
+#include "base/macros.h"
 #include "cli/launch/launch.h"
 #include "cli/launch/mpi_command.h"
 #include "cli/launch/support.h"
 #include "format/image.h"
-#include "format/private.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,10 +1,10 @@
 #include "cli/launch/launch.h"
 
+#include "base/settings/load.h"
 #include "cli/launch/job.h"
 #include "cli/launch/mpi_command.h"
 #include "cli/launch/program.h"
 #include "cli/launch/support.h"
-#include "format/settings_load.h"
 
 #include <stdlib.h>
 #include <string.h>

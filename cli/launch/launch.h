@@ -2,7 +2,7 @@
 #ifndef TARRY_CLI_LAUNCH_LAUNCH_H
 #define TARRY_CLI_LAUNCH_LAUNCH_H
 
-#include "format/settings.h"
+#include "base/settings/settings.h"
 
 enum launch_option {
     LAUNCH_SAMPLES = 1,  /* unless the program is linked with Tarry, or a setting says no */

@@ -1,7 +1,7 @@
 #include "cli/launch/program.h"
 
 #include "cli/launch/support.h"
-#include "format/note.h"
+#include "format/library_note.h"
 
 #include <errno.h>
 #include <fcntl.h>

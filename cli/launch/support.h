@@ -3,7 +3,7 @@
 #ifndef TARRY_CLI_LAUNCH_SUPPORT_H
 #define TARRY_CLI_LAUNCH_SUPPORT_H
 
-#include "format/text.h"
+#include "base/text.h"
 
 #include <stdbool.h>
 #include <stddef.h>

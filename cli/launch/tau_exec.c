@@ -1,7 +1,7 @@
 /* tau_exec: TAU's launcher and its flags. */
+#include "base/macros.h"
 #include "cli/launch/launch.h"
 #include "cli/launch/support.h"
-#include "format/private.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "mpi_wrappers/generator/prototypes.h"
 
-#include "format/text.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <err.h>

@@ -1,5 +1,5 @@
 /* The archives of tarry merge. */
-#include "pprof/read/archive.h"
+#include "reader/archive/archive.h"
 #include "tests/fuzz/commands.h"
 
 #include <zstd.h>

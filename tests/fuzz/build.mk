@@ -17,20 +17,20 @@ fuzz:
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) $(FUZZ_TARGETS:%=fuzz/%) \
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
-$(BUILD)/obj/tests/fuzz/%.o: PART_CFLAGS += $(PPROF_CFLAGS) -Wno-missing-prototypes
+$(BUILD)/obj/tests/fuzz/%.o: PART_CFLAGS += $(READER_CFLAGS) -Wno-missing-prototypes
 
 # From archives, a target takes only what it calls: of the commands, or of the runtime.
 $(BUILD)/obj/libruntime.a: $(STATIC_OBJECTS)
 	$(RM) $@
 	$(AR) qcs $@ $^
 
-$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(call objects,pprof/export/tau.c) $(PPROF_ARCHIVE) \
-		$(BUILD)/obj/libruntime.a
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(filter-out %/main.o,$(PPROF_OBJECTS)) \
+		$(call objects,views/export/tau.c) $(COMMAND_ARCHIVE) $(BUILD)/obj/libruntime.a
 	@mkdir -p $(@D)
-	$(LINK) -fsanitize=fuzzer $(PPROF_LIBS)
+	$(LINK) -fsanitize=fuzzer $(READER_LIBS)
 
 $(BUILD)/fuzzers/trace: $(OTF2_OBJECTS)
-$(BUILD)/fuzzers/trace: PART_LIBS += $(PPROF_ARCHIVE) $(OTF2_LIBS)
+$(BUILD)/fuzzers/trace: PART_LIBS += $(COMMAND_ARCHIVE) $(OTF2_LIBS)
 
 # GLib's slices would hide errors from ASan. Build ids from a fuzzer are nothing to ask a server about.
 fuzz/%: $(BUILD)/fuzzers/%

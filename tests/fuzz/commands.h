@@ -2,9 +2,9 @@
 #ifndef TARRY_TESTS_FUZZ_COMMANDS_H
 #define TARRY_TESTS_FUZZ_COMMANDS_H
 
-#include "pprof/analyses/report.h"
-#include "pprof/export/export.h"
-#include "pprof/views/tau_report.h"
+#include "analyses/report.h"
+#include "pprof/report.h"
+#include "views/export/export.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -1,7 +1,7 @@
 /* The records of flow graphs and pipelines in a native profile, through every view of them. */
-#include "pprof/views/frames.h"
-#include "pprof/views/graph.h"
 #include "tests/fuzz/commands.h"
+#include "views/frames.h"
+#include "views/graph.h"
 
 static void show(struct run *run)
 {

@@ -1,5 +1,5 @@
 /* The KEY=value lines of tau.conf. */
-#include "format/settings_load.h"
+#include "base/settings/load.h"
 
 #include <stdarg.h>
 #include <stdint.h>

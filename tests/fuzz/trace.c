@@ -1,10 +1,10 @@
 /* A run's trace, through the analysis of waits and the exports. The input is the files of up to four
  * processes, one after another; each begins with its magic. Checksums are made right. */
-#include "pprof/analyses/waits.h"
-#include "pprof/export/export.h"
-#include "pprof/export/tau_trace.h"
-#include "pprof/views/waits.h"
+#include "analyses/waits/waits.h"
 #include "tests/remove_folder.h"
+#include "views/export/export.h"
+#include "views/export/tau_trace.h"
+#include "views/waits/waits.h"
 
 #include <glib/gstdio.h>
 #include <stdlib.h>

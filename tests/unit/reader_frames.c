@@ -1,6 +1,6 @@
 /* The figures of `tarry frames`, against counting by the microsecond. */
-#include "pprof/analyses/frame_figures.h"
-#include "pprof/analyses/sorting.h"
+#include "analyses/flow/frame_figures.h"
+#include "reader/support/sorting.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,5 +1,5 @@
 /* Who waits for whom, in jobs that are written down in a few letters. */
-#include "pprof/views/hang.h"
+#include "views/hang.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,5 +1,5 @@
 /* Names, numbers and tables. */
-#include "pprof/output/table.h"
+#include "views/output/table.h"
 
 #include <math.h>
 #include <setjmp.h>

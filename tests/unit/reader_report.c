@@ -1,5 +1,5 @@
 /* Efficiencies and placement, on models of machines that need not be at hand. Times are seconds. */
-#include "pprof/analyses/report.h"
+#include "analyses/report.h"
 
 #include <math.h>
 #include <setjmp.h>

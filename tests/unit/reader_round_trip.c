@@ -1,10 +1,10 @@
 /* Random runs are written as TAU's text, as XML and as archives. What is read back must be what the
  * test's own sums say. */
-#include "format/tau_xml.h"
-#include "pprof/export/archive_write.h"
-#include "pprof/model/model.h"
-#include "pprof/read/sheet.h"
+#include "format/tau/xml.h"
+#include "reader/model/model.h"
+#include "reader/tau/sheet.h"
 #include "tests/remove_folder.h"
+#include "views/export/archive_write.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

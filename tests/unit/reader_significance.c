@@ -1,5 +1,5 @@
 /* The tests behind `tarry diff`, against trying every split and against their promised error rate. */
-#include "pprof/analyses/significance.h"
+#include "analyses/diff/significance.h"
 
 #include <glib.h>
 #include <math.h>

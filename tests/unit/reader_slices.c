@@ -1,5 +1,5 @@
 /* The timeline's merging of calls loses no time, and keeps what is long enough to see. */
-#include "pprof/html/slices.h"
+#include "views/html/slices.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,10 +1,10 @@
 /* The containers of the trace reader, against simple models, on seeded random operations. */
-#include "pprof/analyses/waits_history.h"
-#include "pprof/analyses/waits_journal.h"
-#include "pprof/export/sink.h"
-#include "pprof/trace/agenda.h"
-#include "pprof/trace/key_table.h"
-#include "pprof/trace/rows.h"
+#include "analyses/waits/history.h"
+#include "analyses/waits/journal.h"
+#include "reader/trace/key_table.h"
+#include "reader/trace/replay/agenda.h"
+#include "reader/trace/rows.h"
+#include "views/export/sink.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* What the entries of selection files match, and how the files are read. */
 #include "groups/selection.h"
 
-#include "format/private.h"
+#include "base/macros.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

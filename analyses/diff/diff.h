@@ -1,0 +1,80 @@
+/* What changed between two sets of runs. docs/diff.md gives the method. */
+#ifndef TARRY_ANALYSES_DIFF_DIFF_H
+#define TARRY_ANALYSES_DIFF_DIFF_H
+
+#include "analyses/diff/significance.h"
+#include "reader/model/model.h"
+
+enum diff_side_name { DIFF_OLD, DIFF_NEW, DIFF_SIDES };
+
+enum diff_kind {
+    DIFF_RUN,      /* the slowest rank's time */
+    DIFF_TIMER,    /* exclusive time, mean over ranks */
+    DIFF_PATH,     /* inclusive wall time, mean over ranks */
+    DIFF_FUNCTION, /* sampled CPU time, mean over ranks */
+    DIFF_KINDS,
+};
+
+enum diff_verdict { DIFF_SAME, DIFF_SLOWER, DIFF_FASTER, DIFF_ADDED, DIFF_REMOVED };
+
+/* Over the runs of one side. Microseconds; MPI's start and end count only in their own rows. */
+struct diff_figures {
+    double median, min, max;
+    double calls; /* median; samples, for a function */
+    bool present;
+};
+
+struct diff_row {
+    const char *name;
+    const struct diff_row *parent, *timer; /* of a path; one that begins at the root has no parent */
+    bool selected, estimated;
+    bool waits;      /* a timer of MPI, or of a threading runtime's idle time */
+    bool mpi_setup;  /* MPI_Init or MPI_Finalize */
+    double *times;   /* by run, the old ones first */
+    double *waiting; /* the part of each that is in timers that wait */
+    double *calls;   /* mean over ranks */
+    struct diff_figures sides[DIFF_SIDES];
+    /* Set by diff_judge. */
+    double difference, change; /* new - old, and that as a share of old */
+    double p, corrected_p;     /* NAN if the row was not tested */
+    enum diff_verdict verdict;
+    bool explained; /* a path whose change is nearly all that of one child */
+};
+
+struct diff_side {
+    size_t runs;
+    size_t unfinished; /* runs with gaps, or with a rank that did not exit with status 0 */
+    uint32_t least_ranks, most_ranks;
+    const char *command; /* of the last run */
+    bool mixed_commands;
+};
+
+struct diff_rules {
+    double threshold;   /* the least change, as a share of the row's old time */
+    double least_share; /* of the run's time */
+};
+
+struct diff {
+    struct sample_shape shape;
+    struct diff_side sides[DIFF_SIDES];
+    GPtrArray *rows[DIFF_KINDS];  /* of struct diff_row; DIFF_RUN has one */
+    size_t runs_with[DIFF_KINDS]; /* a kind that some run lacks has no verdicts and is not shown */
+    size_t runs_with_time;
+    struct diff_rules rules;
+    bool noise_measured;
+    GHashTable *index[DIFF_KINDS];
+    GStringChunk *strings;
+};
+
+struct diff *diff_new(struct sample_shape shape);
+/* The old runs first, then the new. Keeps nothing of the model. */
+void diff_add_run(struct diff *diff, const struct model *model);
+/* Once, after the last run. */
+void diff_judge(struct diff *diff, struct diff_rules rules);
+void diff_free(struct diff *diff);
+
+bool diff_has_kind(const struct diff *diff, enum diff_kind kind);
+/* The selected row that is slower by the largest share, or NULL. */
+const struct diff_row *diff_worst_slowdown(const struct diff *diff);
+
+#endif

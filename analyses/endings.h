@@ -1,0 +1,32 @@
+/* How the ranks ended, and in which timers they stood. */
+#ifndef TARRY_ANALYSES_ENDINGS_H
+#define TARRY_ANALYSES_ENDINGS_H
+
+#include "reader/model/model.h"
+#include "reader/support/readable.h"
+
+struct ending {
+    const char *kind;   /* "finished", "exited", "signal", "aborted", "killed", "replaced" or "running" */
+    struct phrase text; /* "crashed with SIGSEGV", to follow "rank 3" or "ranks 0-2" */
+    int gravity;        /* 0 for a normal end; highest for what likely ended the whole job */
+};
+
+struct ending ending_of(const struct model_rank *rank, enum run_format format);
+
+/* Ranks that ended alike, with a thread in the same timers. */
+struct ending_group {
+    struct ending ending;
+    int32_t status;
+    GArray *ranks;                     /* ascending uint32_t */
+    const struct model_thread *thread; /* the one that had stood there longest */
+    uint32_t rank;                     /* of that thread */
+    uint32_t other_threads;            /* 0 for a group of main threads; else how many it has */
+};
+
+/* An array of struct ending_group, which unreferencing frees: the gravest first, then the smallest.
+ * Each rank is in one group of main threads. */
+GArray *endings_group(const struct model *model);
+/* "rank 1 crashed with SIGSEGV in main > solve, for 2.00 s"; g_free it. */
+char *ending_group_describe(const struct model *model, const struct ending_group *group);
+
+#endif

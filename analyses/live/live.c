@@ -1,0 +1,303 @@
+#include "analyses/live/live.h"
+
+#include "reader/addresses.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double BLOCKED_AFTER = 1e6;
+
+struct reading {
+    struct live *live;
+    const struct filter *filter;
+};
+
+static const char *interned_name(const struct profile_timer *timer)
+{
+    g_autofree char *name = g_strdup(timer->name.text);
+    return g_intern_string(g_strchomp(name));
+}
+
+static double silence_of(const struct profile *profile)
+{
+    return MAX((double)g_get_real_time() - (double)profile->end.realtime_ns / 1e3, 0);
+}
+
+/* A mapped file is up to date: the calls that it has open are open now, not just at the last heartbeat.
+ * Counting them up to now puts all ranks on one moment. */
+static void count_up_to_now(struct profile *profile)
+{
+    double lag = silence_of(profile);
+    profile->duration += lag;
+    for (struct profile_thread *thread = profile->threads; thread < profile->threads + profile->thread_count;
+         thread++) {
+        if (!thread->stack_depth)
+            continue;
+        thread->end += lag;
+        thread->stack[thread->stack_depth - 1].elapsed += lag;
+        thread->nodes[thread->stack[thread->stack_depth - 1].node].totals.exclusive += lag;
+    }
+}
+
+static void read_awaited(struct live_thread *thread, const struct image_awaited *awaited)
+{
+    thread->wait_count = MIN(awaited->count, AWAITED_LISTED);
+    thread->waits_for_more = awaited->count > AWAITED_LISTED;
+    for (uint32_t i = 0; i < thread->wait_count; i++)
+        thread->waits[i] =
+            (struct image_wait){awaited->requests[i].kind, awaited->requests[i].peer,
+                                awaited->requests[i].tag, awaited->requests[i].communicator, 0};
+}
+
+static bool takes_several_requests(const char *call)
+{
+    return g_str_has_prefix(call, "MPI_Waita") || g_str_has_prefix(call, "MPI_Waitsome"); /* all, any */
+}
+
+static void read_wait(struct live_thread *thread, const struct profile *profile,
+                      const struct profile_thread *source)
+{
+    thread->waits[thread->wait_count++] = source->wait;
+    bool several = takes_several_requests(live_call(thread));
+    for (uint32_t i = 0; i < profile->record_count; i++) {
+        const struct image_record *record = profile->records[i];
+        const struct image_awaited *awaited = (const void *)record;
+        const struct image_communicator *communicator = (const void *)record;
+        if (several && record->kind == IMAGE_AWAITED && record->size >= sizeof *awaited && awaited->count &&
+            awaited->thread == source - profile->threads)
+            read_awaited(thread, awaited);
+        if (record->kind == IMAGE_COMMUNICATOR && record->size >= sizeof *communicator &&
+            (uint32_t)communicator->id == source->wait.communicator)
+            thread->communicator_size = communicator->size + communicator->remote_size;
+    }
+    uint64_t site = source->wait.call_site;
+    if (site && thread->blocked) {
+        struct symbol symbol = names_at(profile_module_at(profile, site - 1), site - 1);
+        thread->file = symbol.file;
+        thread->line = symbol.line;
+    }
+}
+
+static struct live_thread read_thread(const struct process *process, const struct profile_thread *source)
+{
+    const struct profile *profile = process->profile;
+    struct live_thread thread = {.context = process->context,
+                                 .number = source->number,
+                                 .stack = g_new(const char *, source->stack_depth),
+                                 .file = "",
+                                 .wall = source->end - source->start,
+                                 .recent_mpi_share = NAN};
+    for (uint32_t id = NODE_ROOT; id < source->node_count; id++)
+        if (profile->timers[source->nodes[id].timer].flags & TIMER_MPI)
+            thread.mpi += source->nodes[id].totals.exclusive;
+    for (uint32_t i = 0; i < source->stack_depth; i++) {
+        uint32_t timer = source->nodes[source->stack[i].node].timer;
+        if (timer != IMAGE_ROOT_TIMER)
+            thread.stack[thread.depth++] = interned_name(&profile->timers[timer]);
+        thread.in_mpi = profile->timers[timer].flags & TIMER_MPI;
+        thread.age = source->stack[i].elapsed;
+    }
+    thread.blocked = thread.in_mpi && thread.age >= BLOCKED_AFTER;
+    if (thread.in_mpi && source->wait.kind != WAIT_NONE)
+        read_wait(&thread, profile, source);
+    return thread;
+}
+
+static void add_timers(const struct reading *reading, const struct process *process)
+{
+    const struct profile *profile = process->profile;
+    g_autofree struct profile_totals *flat = g_new0(struct profile_totals, profile->timer_count);
+    g_autofree bool *estimated = g_new0(bool, profile->timer_count);
+    for (uint32_t i = 0; i < process->thread_count; i++) {
+        const struct profile_thread *thread = process->threads[i];
+        if (thread->flags & THREAD_TRACK)
+            continue;
+        thread_add_flat(flat, thread);
+        for (uint32_t id = NODE_ROOT; id < thread->node_count; id++)
+            estimated[thread->nodes[id].timer] |= (thread->nodes[id].flags & PROFILE_ESTIMATED) != 0;
+    }
+    for (uint32_t i = IMAGE_ROOT_TIMER; i < profile->timer_count; i++) {
+        if (!flat[i].calls || profile->timers[i].flags & TIMER_PARAMETER)
+            continue;
+        const char *name = interned_name(&profile->timers[i]);
+        struct live_timer *timer = g_hash_table_lookup(reading->live->timers, name);
+        if (!timer) {
+            timer = g_new0(struct live_timer, 1);
+            timer->name = name;
+            timer->selected = filter_takes_timer(reading->filter, name, profile->timers[i].group);
+            g_hash_table_insert(reading->live->timers, (char *)name, timer);
+        }
+        timer->estimated |= estimated[i];
+        timer->recent_exclusive = timer->exclusive += flat[i].exclusive;
+        timer->recent_calls = timer->calls += (double)flat[i].calls;
+    }
+}
+
+static void clear_thread(void *thread)
+{
+    g_free(((struct live_thread *)thread)->stack);
+}
+
+static void clear_rank(void *item)
+{
+    struct live_rank *rank = item;
+    g_array_unref(rank->threads);
+    g_array_unref(rank->communicators);
+}
+
+/* First the threads that use MPI, and of those one that could still set the rank going. */
+static int compare_threads(const void *left, const void *right)
+{
+    const struct live_thread *a = left, *b = right;
+    if ((a->mpi > 0) != (b->mpi > 0))
+        return a->mpi > 0 ? -1 : 1;
+    return a->blocked - b->blocked;
+}
+
+static struct live_rank read_rank(const struct process *process)
+{
+    const struct profile *profile = process->profile;
+    const struct image_header *header = &profile->header;
+    struct live_rank rank = {
+        .rank = process->rank,
+        .pid = header->identity.pid,
+        .host = g_intern_string(header->host),
+        .ending = header->ending,
+        .status = header->status,
+        .uses_mpi = header->identity.mpi_init_ns != 0,
+        .finalized = header->identity.flags & IMAGE_MPI_FINALIZED,
+        .silence = silence_of(profile),
+        .threads = g_array_new(FALSE, FALSE, sizeof(struct live_thread)),
+        .communicators = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+    };
+    g_array_set_clear_func(rank.threads, clear_thread);
+    for (uint32_t i = 0; i < process->thread_count; i++) {
+        if (i > 0 && (!process->threads[i]->stack_depth || process->threads[i]->flags & THREAD_TRACK))
+            continue;
+        struct live_thread thread = read_thread(process, process->threads[i]);
+        g_array_append_val(rank.threads, thread);
+    }
+    g_array_sort(rank.threads, compare_threads);
+    for (uint32_t i = 0; i < profile->record_count; i++) {
+        const struct image_communicator *communicator = (const void *)profile->records[i];
+        if (communicator->record.kind == IMAGE_COMMUNICATOR &&
+            communicator->record.size >= sizeof *communicator)
+            g_array_append_vals(rank.communicators, &(uint32_t){(uint32_t)communicator->id}, 1);
+    }
+    rank.state = header->ending != IMAGE_RUNNING     ? LIVE_ENDED
+                 : !process_is_alive(profile)        ? LIVE_SILENT
+                 : live_thread_at(&rank, 0)->blocked ? LIVE_BLOCKED
+                                                     : LIVE_RUNNING;
+    return rank;
+}
+
+/* Of a rank's processes, the one that runs MPI speaks for it; else the first that has not ended. */
+static bool speaks_before(const struct live_rank *later, const struct live_rank *earlier)
+{
+    if (later->uses_mpi != earlier->uses_mpi)
+        return later->uses_mpi;
+    return earlier->state == LIVE_ENDED && (later->state != LIVE_ENDED || earlier->ending == IMAGE_REPLACED);
+}
+
+static void join_processes(struct live_rank *rank, struct live_rank other)
+{
+    if (speaks_before(&other, rank)) {
+        struct live_rank first = *rank;
+        *rank = other;
+        other = first;
+    }
+    if (other.state != LIVE_ENDED) {
+        size_t count;
+        g_autofree struct live_thread *threads = g_array_steal(other.threads, &count);
+        g_array_append_vals(rank->threads, threads, count);
+    }
+    clear_rank(&other);
+}
+
+static void visit(void *state, const struct process *process)
+{
+    const struct reading *reading = state;
+    struct live *live = reading->live;
+    if (!process->profile->header.checksum && process_is_alive(process->profile))
+        count_up_to_now(process->profile);
+    struct live_rank rank = read_rank(process);
+    const char *command = profile_metadata_value(process->profile, METADATA_COMMAND);
+    if (command && (!*live->command || (rank.uses_mpi && live->ranks->len == 1 && process->context)))
+        live->command = g_intern_string(command);
+    live->wall = MAX(live->wall, process->profile->duration);
+    add_timers(reading, process);
+    if (live->ranks->len && live_rank_at(live, live->ranks->len - 1)->rank == rank.rank)
+        join_processes(&g_array_index(live->ranks, struct live_rank, live->ranks->len - 1), rank);
+    else
+        g_array_append_val(live->ranks, rank);
+}
+
+struct live *live_read(struct run *run, const struct filter *filter, GError **error)
+{
+    struct live *live = g_new(struct live, 1);
+    *live = (struct live){.command = "",
+                          .world_size = MAX(run->world_size, run->rank_count),
+                          .start_ns = run->start_ns,
+                          .ranks = g_array_new(FALSE, FALSE, sizeof(struct live_rank)),
+                          .timers = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    g_array_set_clear_func(live->ranks, clear_rank);
+    if (!run_walk(run, filter, &(struct visitor){.visit = visit, .in_order = true},
+                  &(struct reading){live, filter}, error)) {
+        live_free(live);
+        return NULL;
+    }
+    for (unsigned i = 0; i < live->ranks->len; i++)
+        live->alive += live_rank_at(live, i)->state <= LIVE_BLOCKED;
+    return live;
+}
+
+void live_free(struct live *live)
+{
+    g_array_unref(live->ranks);
+    g_hash_table_unref(live->timers);
+    g_free(live);
+}
+
+static int compare_rank(const void *key, const void *item)
+{
+    int64_t wanted = *(const int64_t *)key, rank = ((const struct live_rank *)item)->rank;
+    return COMPARE(wanted, rank);
+}
+
+const struct live_rank *live_find_rank(const struct live *live, int64_t rank)
+{
+    return bsearch(&rank, live->ranks->data, live->ranks->len, sizeof(struct live_rank), compare_rank);
+}
+
+static void compare_thread(struct live_thread *thread, const struct live_rank *earlier)
+{
+    for (unsigned i = 0; i < earlier->threads->len; i++) {
+        const struct live_thread *before = live_thread_at(earlier, i);
+        if (before->context == thread->context && before->number == thread->number &&
+            thread->wall > before->wall)
+            thread->recent_mpi_share =
+                CLAMP((thread->mpi - before->mpi) / (thread->wall - before->wall), 0, 1);
+    }
+}
+
+void live_compare(struct live *live, const struct live *earlier)
+{
+    if (earlier->start_ns != live->start_ns || earlier->wall >= live->wall)
+        return;
+    live->window = live->wall - earlier->wall;
+    for (unsigned i = 0; i < live->ranks->len; i++) {
+        const struct live_rank *rank = live_rank_at(live, i), *before = live_find_rank(earlier, rank->rank);
+        for (unsigned t = 0; before && t < rank->threads->len; t++)
+            compare_thread(&g_array_index(rank->threads, struct live_thread, t), before);
+    }
+    GHashTableIter timers;
+    g_hash_table_iter_init(&timers, live->timers);
+    for (struct live_timer *timer; g_hash_table_iter_next(&timers, NULL, (void **)&timer);) {
+        const struct live_timer *before = g_hash_table_lookup(earlier->timers, timer->name);
+        if (before) {
+            timer->recent_exclusive = MAX(timer->exclusive - before->exclusive, 0);
+            timer->recent_calls = MAX(timer->calls - before->calls, 0);
+        }
+    }
+}

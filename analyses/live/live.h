@@ -1,0 +1,88 @@
+/* A running job at one moment: where each thread stands, and what was done since an earlier look.
+ * Times are microseconds. Names are interned (g_intern_string), so equal ones are one pointer. */
+#ifndef TARRY_ANALYSES_LIVE_LIVE_H
+#define TARRY_ANALYSES_LIVE_LIVE_H
+
+#include "format/mpi.h"
+#include "reader/runs/walk.h"
+
+enum live_state {
+    LIVE_RUNNING,
+    LIVE_BLOCKED, /* has been in one MPI call for a second or more */
+    LIVE_SILENT,  /* its heartbeat has stopped: it was killed, or is stopped */
+    LIVE_ENDED,
+};
+
+struct live_thread {
+    uint32_t context, number;
+    const char **stack; /* without the root */
+    uint32_t depth;
+    double age; /* of the innermost call */
+    bool in_mpi, blocked;
+    /* In an MPI call that waits. Of several requests, any may have completed already. */
+    struct image_wait waits[AWAITED_LISTED];
+    uint32_t wait_count;
+    bool waits_for_more;        /* than are listed */
+    uint32_t communicator_size; /* of the first wait; 0 if unknown */
+    const char *file;           /* of the call site; "" if unknown */
+    int line;
+    double wall, mpi;
+    double recent_mpi_share; /* NAN without an earlier look */
+};
+
+struct live_rank {
+    uint32_t rank, pid;
+    const char *host;
+    enum live_state state;
+    uint32_t ending; /* enum image_ending */
+    int32_t status;
+    bool uses_mpi, finalized;
+    double silence;        /* since its last heartbeat */
+    GArray *threads;       /* struct live_thread; the first speaks for the rank. Never empty. */
+    GArray *communicators; /* uint32_t, as in image_wait */
+};
+
+struct live_timer {
+    const char *name;
+    bool selected, estimated;
+    double exclusive, calls; /* over all threads */
+    double recent_exclusive, recent_calls;
+};
+
+struct live {
+    const char *command;
+    uint32_t world_size;
+    int64_t start_ns;   /* tells one run from another */
+    double wall;        /* of the oldest process */
+    double window;      /* that the recent figures cover; 0 if they cover the whole run */
+    uint32_t alive;     /* ranks */
+    GArray *ranks;      /* struct live_rank, ascending */
+    GHashTable *timers; /* struct live_timer, by name */
+};
+
+/* Reads the files as they are now, on one core: the others are the job's. */
+struct live *live_read(struct run *run, const struct filter *filter, GError **error);
+/* Sets the recent figures from an earlier look. One at another run, or at the same moment, is ignored. */
+void live_compare(struct live *live, const struct live *earlier);
+void live_free(struct live *live);
+
+/* NULL if that rank was not read. */
+const struct live_rank *live_find_rank(const struct live *live, int64_t rank);
+
+static inline const struct live_rank *live_rank_at(const struct live *live, size_t index)
+{
+    return &g_array_index(live->ranks, struct live_rank, index);
+}
+
+static inline const struct live_thread *live_thread_at(const struct live_rank *rank, size_t index)
+{
+    return &g_array_index(rank->threads, struct live_thread, index);
+}
+
+/* The innermost open timer, or "". */
+static inline const char *live_call(const struct live_thread *thread)
+{
+    return thread->depth ? thread->stack[thread->depth - 1] : "";
+}
+
+#endif

@@ -1,0 +1,1 @@
+BASE_OBJECTS := $(call objects,$(wildcard base/*.c base/*/*.c))

@@ -1,0 +1,355 @@
+#include "mpi_wrappers/accounting/completion.h"
+
+#include "mpi_wrappers/accounting/collectives.h"
+#include "mpi_wrappers/accounting/messages.h"
+#include "mpi_wrappers/accounting/shared_objects.h"
+
+#include <string.h>
+
+/* Followed by `capacity` statuses, as many pointers to records, and as many handles. */
+struct scratch {
+    size_t capacity;
+    MPI_Status statuses[] __attribute__((aligned(8)));
+};
+
+static RTS_THREAD_LOCAL struct {
+    struct scratch *scratch; /* NULL while a call uses it */
+    struct image_awaited *awaited;
+    int last_awaited;
+} self;
+
+static size_t scratch_size(size_t capacity)
+{
+    return sizeof(struct scratch) + capacity * (sizeof(MPI_Status) + sizeof(void *) + sizeof(MPI_Request));
+}
+
+static void free_scratch(void)
+{
+    if (self.scratch)
+        rts_free(self.scratch, scratch_size(self.scratch->capacity));
+    self.scratch = NULL;
+}
+
+static struct scratch *borrow_scratch(size_t count)
+{
+    if (unlikely(!self.scratch || self.scratch->capacity < count)) {
+        free_scratch();
+        if ((self.scratch = rts_allocate(scratch_size(2 * count))))
+            self.scratch->capacity = 2 * count;
+    }
+    struct scratch *scratch = self.scratch;
+    self.scratch = NULL;
+    return scratch;
+}
+
+static void forget_awaited(void)
+{
+    self.awaited = NULL;
+}
+
+void completion_start(void)
+{
+    static struct observer observer = {.thread_ending = free_scratch, .forked = forget_awaited};
+    profiler_observe(&observer);
+}
+
+static inline struct request *record_of(const struct completion *completion, int index)
+{
+    return completion->records ? completion->records[index]
+                               : request_find(&request_records, HANDLE_BITS(completion->handles[index]));
+}
+
+static struct image_awaited *awaited_list(void)
+{
+    if (unlikely(!self.awaited)) {
+        struct image_awaited head = {.record.kind = IMAGE_AWAITED, .thread = profiler_self.thread->index};
+        self.awaited = profiler_append(&head, sizeof head, sizeof head);
+    }
+    return self.awaited;
+}
+
+static inline bool has_peers(const struct request *request)
+{
+    return request && request->is_active && request->kind != REQUEST_FILE;
+}
+
+static inline void list_awaited(struct image_awaited *list, uint32_t index, const struct request *request)
+{
+    list->requests[index].kind = request->kind;
+    list->requests[index].peer = peer_or_any(request->route.peer);
+    list->requests[index].tag = request->route.tag;
+    list->requests[index].communicator = request->route.communicator_id;
+}
+
+static void await_all(const struct completion *completion, struct image_awaited *list)
+{
+    const struct request *named = NULL;
+    uint32_t count = 0;
+    for (int i = 0; i < completion->count; i++) {
+        const struct request *request = completion->records[i];
+        if (!has_peers(request))
+            continue;
+        if (!named || (request->kind == REQUEST_RECEIVE && named->kind != REQUEST_RECEIVE))
+            named = request;
+        if (count < AWAITED_LISTED)
+            list_awaited(list, count, request);
+        if (++count > AWAITED_LISTED && named->kind == REQUEST_RECEIVE)
+            break;
+    }
+    list->count = count;
+    if (named)
+        route_await(&named->route, named->kind);
+}
+
+/* Such a call blocks only while all its requests are pending, so one of them says enough. The search
+ * goes on from the last one, since programs end an array's requests one by one. */
+static void await_any(const struct completion *completion, struct image_awaited *list)
+{
+    int index = self.last_awaited < completion->count ? self.last_awaited : 0;
+    for (int left = completion->count; left > 0;
+         left--, index = index + 1 < completion->count ? index + 1 : 0) {
+        if (completion->handles[index] == mpi_library.no_request)
+            continue;
+        const struct request *request = record_of(completion, index);
+        if (request && request->is_persistent && !request->is_active)
+            continue;
+        self.last_awaited = index;
+        if (has_peers(request)) {
+            list_awaited(list, 0, request);
+            list->count = 1;
+            route_await(&request->route, request->kind);
+        }
+        return;
+    }
+}
+
+static inline void await_requests(const struct completion *completion)
+{
+    if (completion->form & ONE_STATUS && completion->form & ENDS_ALL) {
+        if (has_peers(completion->records[0]))
+            route_await(&completion->records[0]->route, completion->records[0]->kind);
+        return;
+    }
+    struct image_awaited *list = awaited_list();
+    if (list && completion->form & ENDS_ALL)
+        await_all(completion, list);
+    else if (list)
+        await_any(completion, list);
+}
+
+/* Returns room for statuses, or NULL if there is no room. */
+static inline MPI_Status *find_room(struct completion *completion, int count)
+{
+    completion->scratch = NULL;
+    completion->records = completion->few.records;
+    completion->handles = completion->few.handles;
+    if (count <= FEW_REQUESTS)
+        return completion->few.statuses;
+    struct scratch *scratch = completion->scratch = borrow_scratch((size_t)count);
+    if (!scratch)
+        return NULL;
+    completion->records = (struct request **)(scratch->statuses + scratch->capacity);
+    completion->handles = (MPI_Request *)(completion->records + scratch->capacity);
+    return scratch->statuses;
+}
+
+MPI_Status *completion_begin(struct mpi_call *call, struct completion *completion, unsigned form, int count,
+                             const MPI_Request *handles, MPI_Status *statuses)
+{
+    MPI_Status *room = find_room(completion, count);
+    completion->count = count > 0 && handles && room ? count : 0;
+    completion->form = form;
+    if (unlikely(!completion->count))
+        return statuses;
+
+    /* Polling is cheap if only the requests that it completes are looked up. */
+    if ((form & WAITS && form & ENDS_ALL) || mpi_library.has_threads) {
+        for (int i = 0; i < count; i++) {
+            struct request *request =
+                request_find(&request_records, HANDLE_BITS(completion->handles[i] = handles[i]));
+            if ((completion->records[i] = request))
+                __atomic_store_n(&request->is_claimed, true, __ATOMIC_RELAXED);
+        }
+    } else {
+        completion->records = NULL;
+        if (count == 1)
+            *completion->handles = *handles;
+        else
+            memcpy(completion->handles, handles, (size_t)count * sizeof *handles);
+    }
+
+    if (form & WAITS && call_is_measured(call))
+        await_requests(completion);
+    if (form & ONE_STATUS)
+        return completion->statuses = status_or(statuses, room);
+    return completion->statuses = statuses == MPI_STATUSES_IGNORE ? room : statuses;
+}
+
+static bool was_canceled(const MPI_Status *status)
+{
+    int canceled = 0;
+    return unlikely(mpi_library.has_canceled) &&
+           mpi_library.Test_cancelled(status, &canceled) == MPI_SUCCESS && canceled;
+}
+
+/* `status` is NULL if the request has failed, or was freed. */
+HOT_INLINE void end_request(struct mpi_call *call, struct request *request, uint64_t handle,
+                            const MPI_Status *status)
+{
+    if (!request) {
+        if (handle == HANDLE_BITS(mpi_library.finished_send) && call_is_measured(call) && call_traces(call))
+            trace_request_done(handle);
+        return;
+    }
+    if (call_is_measured(call)) {
+        bool has_data = status && request->is_active;
+        if (has_data && request->kind == REQUEST_FILE) {
+            file_accessed(call, request->file_action, status, request->start);
+        } else if (has_data && unlikely(request->lacks_status)) {
+            count_received_without_status(call, request, handle);
+        } else if (has_data && was_canceled(status)) {
+            if (call_traces(call))
+                trace_request_canceled(handle);
+        } else if (has_data && request->kind == REQUEST_RECEIVE) {
+            count_received(call, &request->route, status, handle);
+        } else if (call_traces(call)) { /* even if not active: finished requests may share a record */
+            trace_request_done(handle);
+        }
+    }
+    request->is_active = false;
+    if (!request->is_persistent)
+        route_release(&request->route);
+}
+
+static inline void finish(struct completion *completion)
+{
+    for (int i = 0; completion->records && i < completion->count; i++)
+        if (completion->records[i])
+            __atomic_store_n(&completion->records[i]->is_claimed, false, __ATOMIC_RELEASE);
+    if (completion->scratch) {
+        free_scratch(); /* that of a call made in a callback */
+        self.scratch = completion->scratch;
+    }
+}
+
+static bool has_errors_in_statuses(const struct completion *completion, int result)
+{
+    int class = MPI_SUCCESS;
+    return !(completion->form & ONE_STATUS) && mpi_library.is_active &&
+           mpi_library.Error_class(result, &class) == MPI_SUCCESS && class == MPI_ERR_IN_STATUS;
+}
+
+HOT_INLINE void end_at(struct mpi_call *call, struct completion *completion, int index,
+                       const MPI_Status *status, int result)
+{
+    if (unlikely(result != MPI_SUCCESS)) {
+        if (!(completion->form & ONE_STATUS) && status->MPI_ERROR == MPI_ERR_PENDING)
+            return;
+        if (completion->form & ONE_STATUS || status->MPI_ERROR != MPI_SUCCESS)
+            status = NULL;
+    }
+    end_request(call, record_of(completion, index), HANDLE_BITS(completion->handles[index]), status);
+}
+
+void completion_end_all(struct mpi_call *call, struct completion *completion, int result, const int *flag)
+{
+    /* After other errors it is not known what has ended. A stale record is mended when its handle
+     * is used again. */
+    if (likely(result == MPI_SUCCESS) ? !flag || *flag
+                                      : has_errors_in_statuses(completion, result) ||
+                                            (completion->form & ONE_STATUS && completion->form & WAITS))
+        for (int i = 0; i < completion->count; i++)
+            end_at(call, completion, i, &completion->statuses[i], result);
+    finish(completion);
+}
+
+void completion_end_some(struct mpi_call *call, struct completion *completion, int result, const int *ended,
+                         const int *indices)
+{
+    if (likely(result == MPI_SUCCESS) || has_errors_in_statuses(completion, result)) {
+        int count = !completion->count ? 0 : !ended ? 1 : *ended == MPI_UNDEFINED ? 0 : *ended;
+        for (int i = 0; i < count; i++)
+            if ((unsigned)indices[i] < (unsigned)completion->count)
+                end_at(call, completion, indices[i], &completion->statuses[i], result);
+    }
+    finish(completion);
+}
+
+/* A receive that the program has freed while it was pending. */
+struct orphan {
+    struct orphan *next;
+    MPI_Request handle;
+    int (*free_request)(MPI_Request *);
+};
+
+static struct orphan *orphans;
+static size_t orphans_since_sweep, orphans_after_sweep;
+
+static void keep_orphan(struct orphan *orphan)
+{
+    orphan->next = __atomic_load_n(&orphans, __ATOMIC_RELAXED);
+    while (!__atomic_compare_exchange_n(&orphans, &orphan->next, orphan, true, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED))
+        ;
+}
+
+/* Ends the record of a request that is about to be freed, unless it must wait for a message. */
+static bool settle(struct mpi_call *call, MPI_Request handle, bool may_wait)
+{
+    struct request *request = request_find(&request_records, HANDLE_BITS(handle));
+    if (!request) {
+        end_request(call, NULL, HANDLE_BITS(handle), NULL);
+        return true;
+    }
+    MPI_Status status;
+    int is_complete = 0;
+    if (request->is_active && request->kind == REQUEST_RECEIVE &&
+        mpi_library.Request_get_status(handle, &is_complete, &status) == MPI_SUCCESS && !is_complete &&
+        may_wait)
+        return false;
+    end_request(call, request, HANDLE_BITS(handle), is_complete ? &status : NULL);
+    if (request->is_persistent && request->kind == REQUEST_COLLECTIVE)
+        collective_freed(request->collective);
+    request_clear(request);
+    return true;
+}
+
+static void sweep_orphans(struct mpi_call *call, bool may_wait)
+{
+    size_t left = 0;
+    for (struct orphan *orphan = __atomic_exchange_n(&orphans, NULL, __ATOMIC_ACQUIRE), *next; orphan;
+         orphan = next) {
+        next = orphan->next;
+        if (settle(call, orphan->handle, may_wait)) {
+            orphan->free_request(&orphan->handle);
+            rts_free(orphan, sizeof *orphan);
+        } else {
+            keep_orphan(orphan);
+            left++;
+        }
+    }
+    __atomic_store_n(&orphans_after_sweep, left, __ATOMIC_RELAXED);
+    __atomic_store_n(&orphans_since_sweep, 0, __ATOMIC_RELAXED);
+}
+
+bool completion_free(struct mpi_call *call, MPI_Request *handle)
+{
+    if (!handle || !mpi_library.is_active || settle(call, *handle, true))
+        return false;
+    /* Sweeps grow rarer as the list grows, which keeps their cost linear. */
+    if (__atomic_add_fetch(&orphans_since_sweep, 1, __ATOMIC_RELAXED) >
+        __atomic_load_n(&orphans_after_sweep, __ATOMIC_RELAXED))
+        sweep_orphans(call, true);
+    struct orphan *orphan = rts_allocate(sizeof *orphan);
+    if (!orphan)
+        return !settle(call, *handle, false);
+    *orphan = (struct orphan){.handle = *handle, .free_request = call->next};
+    keep_orphan(orphan);
+    *handle = mpi_library.no_request;
+    return true;
+}
+
+void completion_free_kept(struct mpi_call *call)
+{
+    sweep_orphans(call, false);
+}

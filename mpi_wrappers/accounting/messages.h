@@ -1,0 +1,65 @@
+/* Point-to-point messages. A send counts when MPI accepts it, and a receive when it completes. */
+#ifndef TARRY_MPI_WRAPPERS_ACCOUNTING_MESSAGES_H
+#define TARRY_MPI_WRAPPERS_ACCOUNTING_MESSAGES_H
+
+#include "mpi_wrappers/accounting/requests.h"
+#include "mpi_wrappers/accounting/sizes.h"
+
+void send_begin(struct mpi_call *call, struct route *route, int peer, int tag, MPI_Comm comm);
+void send_end(struct mpi_call *call, const struct route *route, MPI_Count count, MPI_Datatype type);
+void send_posted(struct mpi_call *call, MPI_Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+                 MPI_Request handle);
+void send_prepared(MPI_Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request handle);
+
+/* A blocking receive, or a probe. */
+struct receive {
+    struct route route;
+    MPI_Status *status, own_status;
+};
+
+/* These two return the status to pass to MPI. */
+MPI_Status *receive_begin(struct mpi_call *call, struct receive *receive, int peer, int tag, MPI_Comm comm,
+                          MPI_Status *status);
+MPI_Status *matched_receive_begin(struct mpi_call *call, struct receive *receive, const MPI_Message *message,
+                                  MPI_Status *status);
+void receive_end(struct mpi_call *call, struct receive *receive, int result);
+/* `flag` is NULL if the probe blocks, and `message` unless it is a matched one. */
+void probe_end(struct mpi_call *call, struct receive *receive, int result, const int *flag,
+               const MPI_Message *message);
+
+void receive_posted(struct mpi_call *call, int peer, int tag, MPI_Comm comm, MPI_Request handle);
+/* The receive of MPI_Isendrecv, into `room` bytes. */
+void exchange_posted(struct mpi_call *call, uint64_t room, int peer, int tag, MPI_Comm comm,
+                     MPI_Request handle);
+void receive_prepared(int peer, int tag, MPI_Comm comm, MPI_Request handle);
+struct route matched_route(const MPI_Message *message);
+void matched_receive_posted(struct mpi_call *call, const struct route *route, MPI_Request handle);
+
+void persistent_started(struct mpi_call *call, int count, const MPI_Request *handles);
+
+/* The rest is for measured calls. `request` is 0 in a blocking receive. */
+
+HOT_INLINE void count_arrival(struct mpi_call *call, int32_t source, uint64_t bytes, uint64_t request)
+{
+    call_add_transfer(call, TRAFFIC_RECEIVED, bytes);
+    profiler_stat_add(profiler_stat(IMAGE_KIND(STAT_RECEIVED, request != 0), call->node, (uint64_t)source),
+                      (double)(int64_t)bytes);
+}
+
+HOT_INLINE void count_received(struct mpi_call *call, const struct route *asked, const MPI_Status *status,
+                               uint64_t request)
+{
+    int32_t source = route_source(asked, status);
+    if (unlikely(source < 0))
+        return;
+    uint64_t bytes = bytes_in(status);
+    count_arrival(call, source, bytes, request);
+    if (call_traces(call)) {
+        struct route route = route_taken(asked, status);
+        trace_receive(route_message(&route, bytes, request));
+    }
+}
+
+void count_received_without_status(struct mpi_call *call, const struct request *request, uint64_t handle);
+
+#endif

@@ -1,9 +1,0 @@
-#ifndef TARRY_PPROF_EXPORT_OTF2_ARCHIVE_H
-#define TARRY_PPROF_EXPORT_OTF2_ARCHIVE_H
-
-#include "pprof/trace/trace.h"
-
-/* Into an empty folder. */
-bool otf2_write_archive(struct trace *trace, const char *folder, const char *name, GError **error);
-
-#endif

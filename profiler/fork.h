@@ -1,7 +1,0 @@
-/* A forked child leaves its parent's image alone, and starts an empty one if it comes to use Tarry. */
-#ifndef TARRY_PROFILER_FORK_H
-#define TARRY_PROFILER_FORK_H
-
-void fork_watch(void);
-
-#endif

@@ -1,0 +1,20 @@
+/* Starting the profiler, and the observers that want to know. */
+#ifndef TARRY_PROFILER_PROCESS_LIFECYCLE_H
+#define TARRY_PROFILER_PROCESS_LIFECYCLE_H
+
+#include "profiler/profiler.h"
+
+/* False inside Tarry's own critical work, which may call instrumented code such as a malloc. */
+bool lifecycle_may_measure(void);
+
+/* In a forked child, under the lock: measuring stops until the child's first use of Tarry. */
+void lifecycle_forked(void);
+
+const struct observer *lifecycle_observers(void);
+
+#define FOR_EACH_OBSERVER(hook, ...)                                                                       \
+    for (const struct observer *observer_ = lifecycle_observers(); observer_; observer_ = observer_->next) \
+        if (observer_->hook)                                                                               \
+    observer_->hook(__VA_ARGS__)
+
+#endif

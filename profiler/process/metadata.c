@@ -1,0 +1,205 @@
+#include "profiler/process/metadata.h"
+
+#include "base/text.h"
+#include "profiler/strings.h"
+#include "profiler/thread.h"
+#include "rts/arena.h"
+#include "rts/files.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+struct metadata_pair {
+    struct image_metadata content, *record;
+};
+
+static struct roster pairs;
+
+static void set(const char *key, const char *value, bool replace)
+{
+    RTS_LOCKED;
+    struct name *name = name_of(key, "(null)");
+    if (!name || (name->pair && !replace))
+        return;
+    if (!name->pair) {
+        if (!roster_make_room(&pairs) || !(name->pair = rts_allocate(sizeof *name->pair)))
+            return;
+        roster_add(&pairs, name->pair);
+    }
+    struct metadata_pair *pair = name->pair;
+    pair->content = (struct image_metadata){
+        {sizeof pair->content, IMAGE_METADATA}, name->id, name_id(name_of(value, "(null)"))};
+    if (pair->record)
+        pair->record->value = pair->content.value;
+    else if (arena_header())
+        pair->record = profiler_append(&pair->content, sizeof pair->content, sizeof pair->content);
+}
+
+static void set_number(const char *key, long number, const char *unit)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%ld%s", number, unit);
+    set(key, text, true);
+}
+
+void tarry_metadata(const char *key, const char *value)
+{
+    profiler_start();
+    set(key, value, false);
+}
+
+static void describe_process(void)
+{
+    static char command[16 << 10]; /* guarded by the lock */
+    size_t length = rts_read_text("/proc/self/cmdline", command, sizeof command);
+    for (size_t i = 0; i + 1 < length; i++)
+        command[i] = command[i] ? command[i] : ' ';
+    set(METADATA_COMMAND, command, true);
+    set(METADATA_EXECUTABLE, rts_executable(), true);
+    set("CWD", rts_start_folder(), true);
+    set("Tarry Version", TARRY_VERSION, true);
+
+    struct utsname system;
+    uname(&system);
+    set("OS Name", system.sysname, true);
+    set("OS Release", system.release, true);
+    set("OS Version", system.version, true);
+    set("OS Machine", system.machine, true);
+    set_number("Memory Size", sysconf(_SC_PHYS_PAGES) * (sysconf(_SC_PAGESIZE) / 1024), " kB");
+
+    /* Never the whole environment, which may hold secrets. */
+    static const char *const variables[] = {"OMP_NUM_THREADS", "OMP_PROC_BIND",   "OMP_PLACES",
+                                            "OMP_SCHEDULE",    "OMP_WAIT_POLICY", "OPENBLAS_NUM_THREADS",
+                                            "MKL_NUM_THREADS", "SLURM_JOB_ID"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        if (getenv(variables[i]))
+            set(variables[i], getenv(variables[i]), true);
+}
+
+/* Those that shape the text files always, and the others where they are not at their defaults. */
+static void describe_settings(void)
+{
+    struct settings defaults;
+    for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
+        const void *field = (const char *)&rts_settings + setting->offset,
+                   *usual = (const char *)&defaults + setting->offset;
+        bool always =
+            is_listed(setting->name, "TAU_CALLPATH TAU_CALLPATH_DEPTH TAU_COMM_MATRIX TAU_TRACK_MESSAGE");
+        setting_store(&defaults, setting, setting->initial);
+        if (setting->type == SETTING_SWITCH && (always || *(const bool *)field != *(const bool *)usual))
+            set(setting->name, *(const bool *)field ? "on" : "off", true);
+        if (setting->type == SETTING_COUNT && (always || *(const long *)field != *(const long *)usual))
+            set_number(setting->name, *(const long *)field, "");
+        if (setting->type == SETTING_TEXT && field != &rts_settings.metadata &&
+            strcmp(*(const char *const *)field, setting->initial) != 0)
+            set(setting->name, *(const char *const *)field, true);
+    }
+}
+
+/* <key=value:key=value> */
+static void add_users_pairs(void)
+{
+    const char *list = rts_settings.metadata + (*rts_settings.metadata == '<');
+    size_t size = strlen(list) + 1;
+    char *copy = size > 1 ? rts_allocate(size) : NULL, *rest = copy;
+    if (copy)
+        memcpy(copy, list, size - 1 - (list[size - 2] == '>'));
+    for (char *pair; (pair = strsep(&rest, ":"));) {
+        const char *key = strsep(&pair, "=");
+        if (pair)
+            set(key, pair, false);
+        else if (*key)
+            rts_warn("\"%s\" in TAU_METADATA is ignored: expected <key=value:key=value>", key);
+    }
+    rts_free(copy, size);
+}
+
+static void note_process_cpus(char cpus[RTS_LIST_SIZE])
+{
+    rts_thread_cpus(getpid(), cpus);
+    if (*cpus)
+        set(METADATA_CPUS, cpus, true);
+}
+
+void metadata_store_all(void)
+{
+    for (uint32_t i = 0; i < pairs.count; i++) {
+        struct metadata_pair *pair = roster_item(&pairs, i);
+        pair->record = profiler_append(&pair->content, sizeof pair->content, sizeof pair->content);
+    }
+    char cpus[RTS_LIST_SIZE];
+    note_process_cpus(cpus);
+    describe_process();
+    describe_settings();
+    add_users_pairs();
+}
+
+static void note_places(const struct topology *topology, const char *prefix, const char *cpus)
+{
+    static const char *const keys[PLACE_KINDS] = {METADATA_PACKAGES, METADATA_NUMA_NODES, METADATA_CORES};
+    for (enum place_kind kind = 0; kind < PLACE_KINDS; kind++) {
+        char key[64], places[RTS_LIST_SIZE];
+        snprintf(key, sizeof key, "%s%s", prefix, keys[kind]);
+        rts_places_of(topology, kind, cpus, places, sizeof places);
+        set(key, places, true);
+    }
+}
+
+void metadata_note_placement(enum topology_effort effort)
+{
+    const struct topology *topology = rts_topology(effort);
+    char cpus[RTS_LIST_SIZE];
+    RTS_LOCKED;
+    threads_note_cpus();
+    note_process_cpus(cpus);
+    if (!topology)
+        return;
+    set_number(METADATA_HOST_CPUS, topology->cpu_count, "");
+    set_number(METADATA_HOST_CORES, topology->place_counts[PLACE_CORE], "");
+    set_number(METADATA_HOST_NUMA_NODES, topology->place_counts[PLACE_NUMA_NODE], "");
+    set("CPU Type", topology->cpu_model, true);
+    note_places(topology, "", cpus);
+    for (uint32_t i = 0; i < threads_count(); i++) {
+        const char *own = profiler_text(thread_at(i)->record->cpus);
+        char prefix[24], key[64];
+        snprintf(prefix, sizeof prefix, "Thread %u ", i);
+        int length = snprintf(key, sizeof key, "%s" METADATA_CPUS, prefix);
+        if (*own && (strcmp(own, cpus) != 0 || name_find(key, (size_t)length))) {
+            set(key, own, true);
+            note_places(topology, prefix, own);
+        }
+    }
+}
+
+/* Nanoseconds. */
+static struct clocks {
+    int64_t wall, cpu, awake;
+} work_began;
+
+static struct clocks read_clocks(void)
+{
+    RTS_OWN_WORK;
+    struct timespec cpu;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
+    return (struct clocks){(int64_t)rts_monotonic_ns(), cpu.tv_sec * SECOND_NS + cpu.tv_nsec,
+                           (int64_t)rts_time_awake()};
+}
+
+void metadata_begin_work(void)
+{
+    work_began = read_clocks();
+}
+
+void metadata_end_work(void)
+{
+    if (!work_began.wall)
+        return;
+    struct clocks now = read_clocks();
+    int64_t asleep = now.wall - work_began.wall - (now.awake - work_began.awake);
+    set_number(METADATA_WORKING_CPU_TIME, (now.cpu - work_began.cpu) / 1000, " us");
+    if (work_began.awake && now.awake)
+        set_number(METADATA_WORKING_SLEEP, asleep > 0 ? asleep / 1000 : 0, " us");
+}

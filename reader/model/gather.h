@@ -1,0 +1,53 @@
+/* Adds processes to one worker's sums. Private to reader/model. */
+#ifndef TARRY_READER_MODEL_GATHER_H
+#define TARRY_READER_MODEL_GATHER_H
+
+#include "format/sampling.h"
+#include "reader/model/sums.h"
+#include "reader/tau/sheet.h"
+
+/* A node of the thread at hand. */
+struct own_node {
+    struct node_sum *sum; /* NULL for a detached node */
+    double lent;          /* the time beneath it that belongs under another thread's nodes */
+    bool in_parallel;
+};
+
+struct gatherer {
+    struct sums *sums;
+    uint64_t thread_serial;
+
+    /* The rank at hand. */
+    struct model_rank rank;
+    GArray *threads;
+    guint main_first, main_count; /* its main process's threads */
+    int main_merit;
+    GPtrArray *timers, *nodes, *spreads; /* that it has touched; parents come first */
+
+    /* The process at hand. */
+    struct profile *profile;
+    struct timer_sum **own_timers;  /* by its numbers; NULL until needed */
+    struct profile_module *modules; /* with interned text */
+    const char *counter_names[IMAGE_MAX_COUNTERS + 1];
+    uint32_t time_metric;
+    struct caller_chains chains;
+    GArray *own_nodes, *own_timer_memory, *module_memory;
+};
+
+/* gather_tree.c */
+struct timer_sum *gather_timer(struct gatherer *gatherer, uint32_t number);
+void gather_tree(struct gatherer *gatherer, const struct profile_thread *thread, struct model_thread *record);
+void gather_end_tree(struct gatherer *gatherer);
+
+/* gather_tallies.c: after gather_tree. */
+void gather_tallies(struct gatherer *gatherer, const struct profile_thread *thread,
+                    struct model_thread *record);
+/* The samples of TAU's files, which have names and no addresses. */
+void gather_sample_rows(struct gatherer *gatherer, const struct sheet *sheet, struct model_thread *record);
+void gather_end_tallies(struct gatherer *gatherer);
+
+/* gather_rank.c */
+void gather_process(void *gatherer, const struct process *process);
+void gather_end_rank(void *gatherer);
+
+#endif

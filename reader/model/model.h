@@ -1,0 +1,188 @@
+/* One run, merged over its ranks and threads: what every view draws on. Memory follows the distinct
+ * timers, paths and addresses, plus a small record for each rank and thread.
+ *
+ * Times are in microseconds. A rank is a node number, with all its contexts. The result is the same,
+ * bit for bit, however the work was shared out. Strings are never NULL, and are the users' own bytes. */
+#ifndef TARRY_READER_MODEL_MODEL_H
+#define TARRY_READER_MODEL_MODEL_H
+
+#include "reader/runs/walk.h"
+
+#define MODEL_NONE UINT32_MAX
+
+/* Of one value for each rank that was read; a rank that lacks the thing counts as 0. */
+struct spread {
+    double sum, mean, min, max;
+    uint32_t max_rank; /* the lowest that has the maximum */
+    uint32_t ranks;    /* that have the thing */
+};
+
+enum model_mark {
+    MARK_ESTIMATED = 1, /* some calls were timed in economy mode */
+    MARK_FOLDED = 2,    /* timer: some of its calls are not in the tree; node: some of its children */
+    MARK_OPEN = 4,      /* still running at the last heartbeat */
+    MARK_RECURSIVE = 8, /* nodes only: the timer is also an ancestor's */
+};
+
+/* Timers are merged by name, less trailing blanks. A rank's value is the sum over its threads. */
+struct model_timer {
+    const char *name, *group, *file, *backend;
+    uint32_t flags; /* TIMER_ bits */
+    uint32_t line, marks;
+    bool selected; /* by the filter's groups and names; the model holds the others too */
+    uint64_t calls, child_calls;
+    struct spread inclusive, exclusive;
+    double exclusive_squares;         /* 0 if the files do not say */
+    double shortest, longest;         /* inclusive, of one call; 0 if the files do not say */
+    struct profile_counter *counters; /* sums, one for each of model.counters */
+};
+
+/* A code address. Addresses are merged by module and offset. */
+struct model_place {
+    const char *module, *build_id; /* "" for an address in no module */
+    uint64_t offset;               /* as recorded: a call site's is its return address */
+    const char *function, *file;   /* see struct symbol */
+    int line;
+};
+
+/* The tallies of the kinds below TALLY_FIRST_MPI_KIND, summed over ranks and threads. */
+struct model_tally {
+    uint32_t node;  /* MODEL_NONE if it was on no node of the tree */
+    uint32_t timer; /* of the node that it was on, even a detached one; else MODEL_NONE */
+    uint32_t kind, detail;
+    const struct model_place *place; /* of a call site or a sample; else NULL */
+    /* A sample's callers, innermost first, if they were recorded. Its detail is then 0. */
+    const struct model_place *const *callers;
+    uint32_t caller_count;
+    const char *text; /* the path of a TALLY_FILE; else "" */
+    uint64_t count, amount;
+    double time;
+};
+
+/* Node 0 is the root, and parents come first. What a thread did for a region of another thread
+ * hangs under that region. Children are in the order of their timers. The root of a track counts
+ * only in thread time. */
+struct model_node {
+    uint32_t parent, first_child, next_sibling; /* or MODEL_NONE */
+    uint32_t timer, depth, marks;
+    uint32_t threads; /* the most threads of one rank that ran it */
+    uint64_t calls;
+    /* A rank's wall time is that of its slowest thread here, and at most the parent's. */
+    struct spread wall;
+    double inclusive, exclusive; /* thread time: sums over all threads, those that helped beneath it too */
+    struct profile_counter *counters;
+    const struct model_tally *tallies;
+    uint32_t tally_count;
+};
+
+/* The calls of one timer from one address. */
+struct model_call_site {
+    uint32_t timer;
+    const struct model_place *place;
+    uint64_t calls, bytes;
+    struct spread time;
+    uint64_t sizes[SIZE_CLASSES]; /* transfers in each size class; a call may make several */
+};
+
+/* The samples in one function, under timers of one sort. */
+struct model_function {
+    const char *name, *module;
+    bool waiting; /* the open timer was an MPI call or idle time */
+    uint64_t samples;
+    struct spread time; /* CPU time */
+};
+
+struct model_event {
+    const char *name;
+    struct profile_moments moments;
+};
+
+struct model_frame {
+    uint32_t timer;
+    double elapsed;
+};
+
+struct model_thread {
+    uint32_t context, number;
+    uint32_t flags; /* THREAD_ bits */
+    uint32_t stack_depth;
+    const struct model_frame *stack; /* open at the last heartbeat, root first */
+    struct image_wait wait;
+    const char *name;
+    const char *cpus, *cores; /* lists, or "" */
+    double start, wall;       /* start: since its process's */
+    uint64_t calls;           /* of all timers but the root */
+    /* Exclusive time in timers with these flags. `mpi` includes the next two, and `mpi_io`, which is
+     * also in `io`. */
+    double mpi, mpi_collective, mpi_setup; /* setup: MPI_Init, MPI_Init_thread and MPI_Finalize */
+    double io, mpi_io, idle;
+    double timed;    /* exclusive time of all timers but the root and TIMER_PARAMETER ones */
+    double sampled;  /* CPU time of its samples */
+    double parallel; /* inclusive time in outermost TIMER_PARALLEL timers */
+};
+
+/* What is not a sum is of the rank's main process: the one that ran MPI, else the first that did
+ * not end in exec. */
+struct model_rank {
+    uint32_t rank, context, pid;
+    uint32_t processes;
+    uint32_t flags;  /* image_identity_flag bits */
+    uint32_t ending; /* enum image_ending */
+    int32_t status;
+    bool sleep_known;
+    bool alive; /* see process_is_alive */
+    const char *host;
+    int64_t start_ns, end_ns; /* real time; the end is the last heartbeat */
+    double wall;
+    double cpu;                                       /* user and system time; 0 if unknown */
+    double working_cpu, working_sleep;                /* see METADATA_WORKING_CPU_TIME; 0 if unknown */
+    double timer_cost;                                /* of one enter and exit; 0 if unknown */
+    uint64_t peak_memory_kib;                         /* 0 if unknown */
+    uint64_t messages_sent, bytes_sent;               /* point to point */
+    const char *cpus, *cores, *numa_nodes, *packages; /* lists, or "" */
+    uint32_t host_cpus, host_cores, host_numa_nodes;  /* 0 if unknown */
+    uint32_t thread_count;
+    const struct model_thread *threads; /* the main process's first; each process's by number */
+};
+
+struct model_warning {
+    const char *text;
+    uint32_t ranks, first_rank;
+};
+
+struct model {
+    struct run *run;
+    bool has_time;       /* false for TAU's files of counters alone, whose first metric stands in for time */
+    bool has_paths;      /* false for TAU's flat files: the tree is then the root alone */
+    const char *command; /* of the lowest rank */
+    struct profile_metadata *metadata; /* the same */
+    const char **counters;             /* the metrics other than time */
+    struct model_timer *timers;        /* the root is 0, then by name */
+    struct model_node *nodes;
+    struct model_tally *tallies;        /* by node */
+    struct model_call_site *call_sites; /* by timer and place */
+    struct model_function *functions;   /* by name */
+    struct model_event *events;         /* by name */
+    struct model_rank *ranks;           /* those that were read, ascending; at least one */
+    struct model_warning *warnings;     /* that the runtime gave */
+    uint32_t metadata_count, counter_count, timer_count, node_count, tally_count, call_site_count;
+    uint32_t function_count, event_count, rank_count, warning_count;
+    uint32_t host_count;
+    uint64_t thread_count;         /* without tracks */
+    double wall;                   /* of the slowest rank */
+    struct model_storage *storage; /* private to reader/model */
+};
+
+/* Reads the ranks and threads that the filter takes. The run outlives the model; see its problems.
+ * In a team, all but the leader get NULL and no error. */
+struct model *model_build(struct run *run, const struct filter *filter, GError **error);
+void model_free(struct model *model);
+
+/* The index in model.ranks, or MODEL_NONE. */
+uint32_t model_find_rank(const struct model *model, uint32_t rank);
+/* Without tracks. */
+uint32_t model_real_threads(const struct model_rank *rank);
+/* Whether the timer is MPI_Init, MPI_Init_thread or MPI_Finalize. */
+bool model_is_mpi_setup(const char *name);
+
+#endif

@@ -1,0 +1,27 @@
+#include "reader/runs/walk.h"
+
+#include <string.h>
+
+/* A loaded host delays heartbeats, and another host's clock may be behind. */
+enum { MISSED_BEATS = 3, GRACE_MS = 2000 };
+
+static bool exists(uint32_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%u/stat", pid), *status = NULL;
+    if (!g_file_get_contents(path, &status, NULL, NULL))
+        return false;
+    const char *after_name = strrchr(status, ')');
+    /* A zombie's other threads may still be running; one that is alone has ended. */
+    g_auto(GStrv) fields = g_strsplit(after_name ? after_name : "", " ", 20);
+    enum { STATE = 1, THREADS = 18 };
+    return g_strv_length(fields) <= THREADS || *fields[STATE] != 'Z' || strcmp(fields[THREADS], "1") != 0;
+}
+
+bool process_is_alive(const struct profile *profile)
+{
+    const struct image_header *header = &profile->header;
+    int64_t silence_ms = g_get_real_time() / 1000 - profile->end.realtime_ns / 1000000;
+    return header->ending == IMAGE_RUNNING &&
+           silence_ms <= (int64_t)header->beat_interval_ms * MISSED_BEATS + GRACE_MS &&
+           (strcmp(header->host, g_get_host_name()) != 0 || exists(header->identity.pid));
+}

@@ -1,0 +1,263 @@
+#include "reader/runs/survey.h"
+
+#include "format/tau/xml.h"
+#include "reader/support/intern.h"
+#include "reader/tau/merged.h"
+#include "reader/tau/sheet.h"
+#include "reader/team/team.h"
+
+#include <dirent.h>
+#include <errno.h>
+
+static void begin(struct survey *survey, char *folder)
+{
+    survey->folder = folder;
+    survey->heads = g_array_sized_new(false, true, sizeof(struct head), 1);
+    survey->names = g_string_chunk_new(1 << 16);
+}
+
+void survey_clear(struct survey *survey)
+{
+    g_free(survey->folder);
+    g_free(survey->native_folder);
+    g_clear_pointer(&survey->heads, g_array_unref);
+    g_clear_pointer(&survey->names, g_string_chunk_free);
+}
+
+const char *survey_folder_of(const struct survey *survey, enum run_format format)
+{
+    return format == RUN_NATIVE && survey->native_folder ? survey->native_folder : survey->folder;
+}
+
+/* The leader looks, so that the team agrees while files come and go. Gives the names, packed. */
+static const char *list_folder(const char *path, GString *listing)
+{
+    g_string_truncate(listing, 0);
+    if (team_place() == 0) {
+        DIR *folder = opendir(path);
+        pack_text(listing, folder ? "" : fault_of_errno(errno));
+        for (const struct dirent *entry; folder && (entry = readdir(folder));)
+            if (entry->d_name[0] != '.')
+                pack_text(listing, entry->d_name);
+        if (folder)
+            closedir(folder);
+    }
+    team_broadcast(listing);
+    const char *fault = *listing->str ? intern(listing->str) : NULL;
+    g_string_erase(listing, 0, (gssize)strlen(listing->str) + 1);
+    return fault;
+}
+
+#define FOR_EACH_NAME(name, listing) \
+    for (const char *name = (listing)->str; name < (listing)->str + (listing)->len; name += strlen(name) + 1)
+
+static bool lists(const GString *listing, const char *wanted)
+{
+    FOR_EACH_NAME(name, listing)
+    {
+        if (strcmp(name, wanted) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Reads ".N.C.T" and nothing more, which leaves out backups. */
+static bool read_place(const char *text, struct run_file *file)
+{
+    uint32_t *parts[] = {&file->node, &file->context, &file->thread};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        if (text[0] != '.' || !g_ascii_isdigit(text[1]) || (text[1] == '0' && g_ascii_isdigit(text[2])))
+            return false;
+        guint64 number = g_ascii_strtoull(text + 1, (char **)&text, 10);
+        *parts[i] = (uint32_t)MIN(number, UINT32_MAX);
+    }
+    if (file->node > IMAGE_MAX_NODE_NUMBER)
+        file->fault = "has a rank past the limit of 16,777,215";
+    return !*text;
+}
+
+static void add(struct survey *survey, enum run_format format, struct run_file file)
+{
+    file.name = g_string_chunk_insert(survey->names, file.name);
+    g_array_append_vals(survey->heads, &(struct head){.file = file, .format = format}, 1);
+}
+
+/* Like a bad tauprofile.xml, it lies at the top and tells of no rank. */
+static void add_bad_folder(struct survey *survey, const char *name, const char *fault)
+{
+    add(survey, RUN_TAU_XML, (struct run_file){.name = name, .fault = fault});
+}
+
+static struct head *head_at(const struct survey *survey, guint index)
+{
+    return &g_array_index(survey->heads, struct head, index);
+}
+
+static void read_heads_from(struct survey *survey, guint first)
+{
+    if (first < survey->heads->len)
+        heads_read(survey_folder_of(survey, head_at(survey, first)->format), head_at(survey, first),
+                   survey->heads->len - first);
+}
+
+static void add_images(struct survey *survey, const GString *listing)
+{
+    FOR_EACH_NAME(name, listing)
+    {
+        if (g_str_has_suffix(name, IMAGE_SUFFIX))
+            add(survey, RUN_NATIVE, (struct run_file){.name = name});
+    }
+    read_heads_from(survey, 0);
+}
+
+/* Whether the text only repeats a native file, and so need not be read. */
+static bool has_image(const struct survey *survey, const struct head *text)
+{
+    for (guint i = 0; i < survey->heads->len && head_at(survey, i)->format == RUN_NATIVE; i++)
+        if (!head_at(survey, i)->file.fault && head_at(survey, i)->identity.family == text->identity.family)
+            return true;
+    return false;
+}
+
+static GHashTable *nodes_with_images(const struct survey *survey)
+{
+    GHashTable *nodes = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < survey->heads->len && head_at(survey, i)->format == RUN_NATIVE; i++)
+        if (!head_at(survey, i)->file.fault)
+            g_hash_table_add(nodes, GUINT_TO_POINTER(head_at(survey, i)->file.node));
+    return nodes;
+}
+
+/* Every run overwrites the lowest text file. If Tarry wrote that, the files of ranks that have images
+ * are not even opened, which halves the work. A bad text file beside an image does no harm. */
+static void read_text_heads(struct survey *survey, guint first)
+{
+    g_autoptr(GHashTable) covered = nodes_with_images(survey);
+    if (first == survey->heads->len || !g_hash_table_size(covered)) {
+        read_heads_from(survey, first);
+        return;
+    }
+    struct head lowest = *head_at(survey, first);
+    for (guint i = first; i < survey->heads->len; i++)
+        if (strverscmp(head_at(survey, i)->file.name, lowest.file.name) < 0)
+            lowest = *head_at(survey, i);
+    heads_read(survey->folder, &lowest, 1);
+    bool repeats = has_image(survey, &lowest);
+    if (!repeats)
+        read_heads_from(survey, first);
+    guint kept = first;
+    for (guint i = first; i < survey->heads->len; i++) {
+        const struct head *head = head_at(survey, i);
+        if (!g_hash_table_contains(covered, GUINT_TO_POINTER(head->file.node)) ||
+            (!repeats && !head->file.fault))
+            *head_at(survey, kept++) = *head;
+    }
+    g_array_set_size(survey->heads, kept);
+    if (repeats)
+        read_heads_from(survey, first);
+}
+
+static void add_text(struct survey *survey, const GString *listing, const char *subfolder, const char *prefix)
+{
+    guint first = survey->heads->len;
+    /* TAU calls a process -1 if nothing set its node. */
+    g_autofree char *nodeless = g_strconcat(prefix, ".-1", NULL);
+    for (int pass = 0; pass < 2 && survey->heads->len == first; pass++) {
+        const char *start = pass ? nodeless : prefix;
+        FOR_EACH_NAME(name, listing)
+        {
+            if (!g_str_has_prefix(name, start))
+                continue;
+            g_autofree char *place = g_strconcat(pass ? ".0" : "", name + strlen(start), NULL);
+            g_autofree char *path = g_build_filename(subfolder, name, NULL);
+            struct run_file file = {.name = path};
+            if (read_place(place, &file))
+                add(survey, RUN_TAU_TEXT, file);
+        }
+    }
+    read_text_heads(survey, first);
+}
+
+static void add_all_text(struct survey *survey, const GString *listing, const char *prefix)
+{
+    add_text(survey, listing, "", prefix);
+    g_autoptr(GString) inner = g_string_new(NULL);
+    FOR_EACH_NAME(name, listing)
+    {
+        if (!g_str_has_prefix(name, SHEET_FOLDER_PREFIX))
+            continue;
+        g_autofree char *path = g_build_filename(survey->folder, name, NULL);
+        const char *fault = list_folder(path, inner);
+        if (!fault)
+            add_text(survey, inner, name, prefix);
+        else if (fault != fault_of_errno(ENOTDIR))
+            add_bad_folder(survey, name, fault);
+    }
+}
+
+static void add_merged(struct survey *survey, const char *name)
+{
+    name = g_string_chunk_insert(survey->names, name);
+    guint first = survey->heads->len;
+    merged_find_threads(survey->folder, name, 1, survey->heads, &survey->definitions);
+    bool repeats = has_image(survey, head_at(survey, first));
+    g_array_set_size(survey->heads, first);
+    if (!repeats)
+        merged_find_threads(survey->folder, name, SIZE_MAX, survey->heads, &survey->definitions);
+}
+
+/* The images of a MULTI__ folder lie beside it. A run that crashed left nothing else. */
+static void find_images(struct survey *survey, const GString *listing)
+{
+    g_autofree char *absolute = g_canonicalize_filename(survey->folder, NULL);
+    g_autofree char *own_name = g_path_get_basename(absolute);
+    bool of_metric = g_str_has_prefix(own_name, SHEET_FOLDER_PREFIX) && !lists(listing, IMAGE_FOLDER);
+    if (of_metric)
+        survey->metric = intern(own_name + strlen(SHEET_FOLDER_PREFIX));
+    if (strcmp(own_name, IMAGE_FOLDER) == 0) {
+        add_images(survey, listing);
+        return;
+    }
+    survey->native_folder = g_build_filename(survey->folder, of_metric ? ".." : "", IMAGE_FOLDER, NULL);
+    g_autoptr(GString) images = g_string_new(NULL);
+    const char *fault = list_folder(survey->native_folder, images);
+    add_images(survey, images);
+    if (fault && lists(listing, IMAGE_FOLDER))
+        add_bad_folder(survey, IMAGE_FOLDER, fault);
+}
+
+const char *survey_folder(struct survey *survey, const char *path, const char *prefix)
+{
+    begin(survey, g_strdup(path));
+    g_autoptr(GString) listing = g_string_new(NULL);
+    const char *fault = list_folder(path, listing);
+    if (fault)
+        return fault;
+    bool usual = strcmp(prefix, USUAL_PREFIX) == 0;
+    if (usual)
+        find_images(survey, listing);
+    add_all_text(survey, listing, prefix);
+    if (usual && lists(listing, TAU_XML_NAME))
+        add_merged(survey, TAU_XML_NAME);
+    if (usual && !survey->heads->len)
+        add_all_text(survey, listing, "dump");
+    return NULL;
+}
+
+const char *survey_file(struct survey *survey, const char *path, enum run_format format)
+{
+    begin(survey, g_path_get_dirname(path));
+    g_autofree char *name = g_path_get_basename(path);
+    if (format == RUN_TAU_XML) {
+        add_merged(survey, name);
+        return NULL;
+    }
+    struct run_file file = {0};
+    for (const char *dot = name; (dot = strchr(dot, '.')) && !read_place(dot, &file); dot++)
+        file = (struct run_file){0};
+    file.name = name;
+    survey->one_process = true;
+    add(survey, format, file);
+    read_heads_from(survey, 0);
+    return head_at(survey, 0)->file.fault;
+}

@@ -1,0 +1,301 @@
+#include "reader/runs/walk.h"
+
+#include "reader/addresses.h"
+#include "reader/support/workers.h"
+#include "reader/tau/merged.h"
+#include "reader/tau/rebuild.h"
+#include "reader/team/team.h"
+
+#include <stdalign.h>
+#include <unistd.h>
+
+struct worker {
+    alignas(64) void *state; /* apart from its neighbours' cache lines */
+    struct source source;
+    struct buffer image;
+    struct profile profile;
+    GArray *sheets;
+    struct rebuilder *rebuilder;
+    GPtrArray *threads;
+    GString *path, *stem;
+    bool visited;
+};
+
+struct rank {
+    size_t first_file, end_file;
+    uint32_t index;
+};
+
+struct walk {
+    struct run *run;
+    const struct filter *filter;
+    const struct visitor *visitor;
+    GArray *ranks; /* those that the filter takes */
+    struct worker *workers;
+};
+
+static const char *path_of(const struct run *run, const struct run_file *file, GString *path)
+{
+    g_string_assign(path, run->folder);
+    if (!g_str_has_suffix(path->str, "/"))
+        g_string_append_c(path, '/');
+    return g_string_append(path, file->name)->str;
+}
+
+static void complain(struct worker *worker, enum problem_kind kind, const struct run_file *file,
+                     const char *fault)
+{
+    const struct run *run = worker->source.run;
+    const char *path = path_of(run, file, worker->path);
+    if (run->format == RUN_TAU_XML)
+        problems_add(run->problems, kind, "%s, at node %u, context %u, thread %u, %s", path, file->node,
+                     file->context, file->thread, fault);
+    else
+        problems_add(run->problems, kind, "%s %s", path, fault);
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+    const struct profile_thread *a = *(void *const *)left, *b = *(void *const *)right;
+    return COMPARE(a->number, b->number);
+}
+
+static void choose_threads(const struct walk *walk, struct worker *worker, struct process *process)
+{
+    process->profile = &worker->profile;
+    g_ptr_array_set_size(worker->threads, 0);
+    for (uint32_t i = 0; i < worker->profile.thread_count; i++)
+        if (filter_takes_thread(walk->filter, worker->profile.threads[i].number))
+            g_ptr_array_add(worker->threads, &worker->profile.threads[i]);
+    if (worker->threads->len > 1)
+        g_ptr_array_sort(worker->threads, compare_threads);
+    process->threads = (void *)worker->threads->pdata;
+    process->thread_count = worker->threads->len;
+}
+
+static void load_image(const struct walk *walk, struct worker *worker, struct process *process)
+{
+    const struct run_file *file = &walk->run->files[process->file_index];
+    const char *fault = source_read(&worker->source, file, &worker->image);
+    if (fault || (fault = profile_decode(&worker->profile, worker->image.bytes, worker->image.size))) {
+        complain(worker, PROBLEM_BAD_FILE, file, fault);
+        return;
+    }
+    worker->profile.header.identity.context = file->context;
+    names_resolve_timers(&worker->profile);
+    g_string_assign(worker->stem, file->name);
+    if (g_str_has_suffix(file->name, IMAGE_SUFFIX))
+        g_string_truncate(worker->stem, worker->stem->len - strlen(IMAGE_SUFFIX));
+    process->stem = worker->stem->str;
+    process->image = worker->image.bytes;
+    choose_threads(walk, worker, process);
+}
+
+static bool same_rows(const struct sheet *a, const struct sheet *b)
+{
+    for (size_t i = 0; a->row_count == b->row_count && i < a->row_count; i++)
+        if (strcmp(a->rows[i].name.text, b->rows[i].name.text) != 0)
+            return false;
+    return a->row_count == b->row_count;
+}
+
+/* Reads one thread's files into `sheets`. Returns the number of metrics; 0 if a file is bad. */
+static uint32_t load_thread(struct worker *worker, const struct run_file *files, size_t count,
+                            struct sheet *sheets)
+{
+    const struct run *run = worker->source.run;
+    uint32_t metric_count = (uint32_t)count;
+    const char *fault = count > MOST_METRICS                 ? "has more metrics than the limit of 26"
+                        : count > run->storage->metric_count ? "comes twice"
+                        : count < run->storage->metric_count ? "is missing from another metric's folder"
+                                                             : NULL;
+    const struct run_file *file = files;
+    for (size_t i = 0; i < count && !fault; i++) {
+        file = &files[i];
+        if (!(fault = source_read(&worker->source, file, &sheets[i].text)))
+            fault = run->format == RUN_TAU_XML ? merged_parse(run->storage->defined, sheets, &metric_count)
+                                               : tau_text_parse(&sheets[i]);
+        if (!fault && i && !same_rows(sheets, &sheets[i]))
+            fault = "has other timers than the same thread's file for another metric";
+        if (!fault && sheets[i].doubt)
+            complain(worker, PROBLEM_AMBIGUOUS, file, sheets[i].doubt);
+    }
+    if (fault)
+        complain(worker, PROBLEM_BAD_FILE, file, fault);
+    for (uint32_t i = 0; !fault && i < metric_count; i++)
+        sheets[i].thread = files->thread;
+    return fault ? 0 : metric_count;
+}
+
+static void load_sheets(const struct walk *walk, struct worker *worker, struct process *process, size_t end)
+{
+    const struct run_file *files = walk->run->files;
+    for (size_t first = process->file_index, next = first; first < end; first = next) {
+        while (next < end && files[next].thread == files[first].thread)
+            next++;
+        if (!filter_takes_thread(walk->filter, files[first].thread))
+            continue;
+        guint used = process->thread_count * process->metric_count;
+        g_array_set_size(worker->sheets, MAX(worker->sheets->len, used + MOST_METRICS));
+        uint32_t metrics = load_thread(worker, &files[first], next - first,
+                                       &g_array_index(worker->sheets, struct sheet, used));
+        if (metrics && used && metrics != process->metric_count) {
+            complain(worker, PROBLEM_BAD_FILE, &files[first], "has other metrics than the first thread");
+        } else if (metrics) {
+            process->metric_count = metrics;
+            process->thread_count++;
+        }
+    }
+    process->sheets = (void *)worker->sheets->data;
+    if (!process->thread_count || walk->visitor->sheets_suffice)
+        return;
+    const char *fault = rebuild_profile(worker->rebuilder, &worker->profile, &files[process->file_index],
+                                        process->sheets, process->thread_count, process->metric_count);
+    process->thread_count = 0;
+    if (fault)
+        complain(worker, PROBLEM_BAD_FILE, &files[process->file_index], fault);
+    else
+        choose_threads(walk, worker, process);
+}
+
+static void visit_rank(void *shared, unsigned number, size_t item)
+{
+    const struct walk *walk = shared;
+    const struct run *run = walk->run;
+    struct worker *worker = &walk->workers[number];
+    const struct rank *rank = &g_array_index(walk->ranks, struct rank, item);
+    bool visited = false;
+    for (size_t first = rank->first_file, end; first < rank->end_file; first = end) {
+        const struct run_file *file = &run->files[first];
+        struct process process = {
+            .rank = file->node, .context = file->context, .rank_index = rank->index, .file_index = first};
+        end = first + 1;
+        while (run->format != RUN_NATIVE && end < rank->end_file && run->files[end].context == file->context)
+            end++;
+        if (run->format == RUN_NATIVE)
+            load_image(walk, worker, &process);
+        else
+            load_sheets(walk, worker, &process, end);
+        if (process.thread_count) {
+            process.path = path_of(run, file, worker->path);
+            walk->visitor->visit(worker->state, &process);
+            worker->visited = visited = true;
+        }
+    }
+    if (visited && walk->visitor->end_rank)
+        walk->visitor->end_rank(worker->state);
+}
+
+static GArray *choose_ranks(const struct run *run, const struct filter *filter)
+{
+    GArray *ranks = g_array_new(false, false, sizeof(struct rank));
+    for (struct rank rank = {0}; rank.first_file < run->file_count;
+         rank.first_file = rank.end_file, rank.index++) {
+        uint32_t node = run->files[rank.first_file].node;
+        while (rank.end_file < run->file_count && run->files[rank.end_file].node == node)
+            rank.end_file++;
+        if (filter_takes_rank(filter, node))
+            g_array_append_val(ranks, rank);
+    }
+    return ranks;
+}
+
+static void begin_worker(struct worker *worker, const struct walk *walk, void *shared)
+{
+    *worker = (struct worker){
+        .state = walk->visitor->begin ? walk->visitor->begin(shared) : shared,
+        .source = source_of(walk->run),
+        .sheets = g_array_new(false, true, sizeof(struct sheet)),
+        .rebuilder = rebuilder_new(),
+        .threads = g_ptr_array_new(),
+        .path = g_string_new(NULL),
+        .stem = g_string_new(NULL),
+    };
+    g_array_set_clear_func(worker->sheets, (GDestroyNotify)sheet_clear);
+}
+
+static void clear_worker(struct worker *worker)
+{
+    source_clear(&worker->source);
+    buffer_free(&worker->image);
+    profile_free(&worker->profile);
+    g_array_unref(worker->sheets);
+    rebuilder_free(worker->rebuilder);
+    g_ptr_array_unref(worker->threads);
+    g_string_free(worker->path, true);
+    g_string_free(worker->stem, true);
+}
+
+/* If they cannot be read, each thread will fail for want of them. */
+static void read_definitions(struct run *run)
+{
+    struct source source = source_of(run);
+    struct buffer text = {0};
+    if (run->storage->definitions.size && source_read(&source, &run->storage->definitions, &text))
+        buffer_free(&text);
+    run->storage->defined = merged_define(text);
+    source_clear(&source);
+}
+
+/* Gives every member of the team all the problems. Returns whether any of them visited a process. */
+static bool confer(struct run *run, bool visited)
+{
+    g_autoptr(GString) message = g_string_new(NULL);
+    pack_number(message, visited);
+    problems_pack(run->problems, message);
+    team_join_messages(message);
+    for (struct unpacker from = unpacker_of(message); unpack_has_more(&from);) {
+        visited |= unpack_number(&from) != 0;
+        problems_unpack(run->problems, &from);
+    }
+    return visited;
+}
+
+static bool fail_for_nothing(const struct walk *walk, GError **error)
+{
+    if (!walk->ranks->len)
+        return read_fail(error,
+                         "the run has none of the ranks that were asked for; its ranks go from %u to %u",
+                         walk->run->files[0].node, walk->run->files[walk->run->file_count - 1].node);
+    size_t count;
+    const struct problem *problems = problems_list(walk->run->problems, &count);
+    if (count && problems[0].kind == PROBLEM_BAD_FILE)
+        return read_fail(error, "nothing could be read: %s", problems[0].text);
+    return read_fail(error, "the run has %s",
+                     walk->filter && walk->filter->threads ? "none of the threads that were asked for"
+                                                           : "no threads yet");
+}
+
+bool run_walk(struct run *run, const struct filter *filter, const struct visitor *visitor, void *shared,
+              GError **error)
+{
+    if (run->format == RUN_TAU_XML && !run->storage->defined)
+        read_definitions(run);
+    g_autoptr(GArray) ranks = choose_ranks(run, filter);
+    struct walk walk = {run, filter, visitor, ranks, NULL};
+    /* Progress would get in the way of what is printed meanwhile. */
+    bool quiet = visitor->prints && isatty(STDOUT_FILENO);
+    struct work work = {.activity = quiet ? NULL : "Reading ranks", .function = visit_rank, .shared = &walk};
+    team_share(ranks->len, &work.first, &work.end);
+    work.workers = visitor->in_order ? 1 : workers_for(work.end - work.first);
+    walk.workers = g_aligned_alloc(work.workers, sizeof *walk.workers, alignof(struct worker));
+    for (unsigned i = 0; i < work.workers; i++)
+        begin_worker(&walk.workers[i], &walk, shared);
+    workers_run(&work);
+
+    bool visited = false;
+    for (struct worker *worker = walk.workers; worker < walk.workers + work.workers; worker++) {
+        visited |= worker->visited;
+        clear_worker(worker);
+        if (visitor->merge)
+            visitor->merge(shared, worker->state);
+    }
+    g_aligned_free(walk.workers);
+    return (team_size() > 1 ? confer(run, visited) : visited) || fail_for_nothing(&walk, error);
+}
+
+void thread_add_flat(struct profile_totals *flat, const struct profile_thread *thread)
+{
+    for (uint32_t n = NODE_ROOT; n < thread->node_count; n++)
+        profile_add_flat(&flat[thread->nodes[n].timer], &thread->nodes[n]);
+}

@@ -1,0 +1,225 @@
+#include "views/diff.h"
+
+#include "views/output/call_path.h"
+#include "views/output/table.h"
+
+#include <math.h>
+
+enum { USUAL_ROWS = 15, FIGURES_WIDTH = 64 };
+
+static const char *const side_names[] = {[DIFF_OLD] = "old", [DIFF_NEW] = "new"};
+
+static const struct {
+    const char *key, *word;
+    enum style style;
+} verdicts[] = {
+    [DIFF_SAME] = {"unchanged", "no change shown", STYLE_DIM},
+    [DIFF_SLOWER] = {"slower", "slower", STYLE_BAD},
+    [DIFF_FASTER] = {"faster", "faster", STYLE_GOOD},
+    [DIFF_ADDED] = {"added", "added", STYLE_WARNING},
+    [DIFF_REMOVED] = {"removed", "removed", STYLE_WARNING},
+};
+
+static const struct {
+    const char *key, *heading, *noun;
+} kinds[] = {
+    [DIFF_TIMER] = {"timers", "Timers: exclusive time of a rank", "timer"},
+    [DIFF_PATH] = {"paths", "Call paths: inclusive time of a rank", "call path"},
+    [DIFF_FUNCTION] = {"functions", "Sampled functions: CPU time of a rank", "function"},
+};
+
+static void show_side(struct output *out, const struct diff_side *side, const char *name, const char *label)
+{
+    g_autofree char *title = g_strconcat(name, ": ", NULL);
+    g_autofree char *least =
+        side->least_ranks < side->most_ranks ? g_strdup_printf("%u to ", side->least_ranks) : g_strdup("");
+    g_autofree char *command = text_cut(side->command, 80);
+    output_item(out, STYLE_BOLD, title, "%s, %s on %s%s%s%s", label, text_counted(side->runs, "run").text,
+                least, text_counted(side->most_ranks, "rank").text, *command ? ": " : "", command);
+    if (side->mixed_commands)
+        output_line(out, STYLE_WARNING, "The %s runs have different command lines; DIR:1-3 picks runs.",
+                    name);
+    if (side->unfinished)
+        output_line(out, STYLE_WARNING,
+                    "The %s side is incomplete: %s failed, did not end or lacks ranks, so its times mislead.",
+                    name, text_counted(side->unfinished, "run").text);
+
+    json_object *object = json_object_new_object();
+    json_object_object_add(object, "source", json_text(label));
+    json_object_object_add(object, "command", json_text(side->command));
+    json_object_object_add(object, "runs", json_object_new_uint64(side->runs));
+    json_object_object_add(object, "incomplete_runs", json_object_new_uint64(side->unfinished));
+    json_object_object_add(object, "ranks", json_object_new_uint64(side->most_ranks));
+    output_member(out, name, object);
+}
+
+static void show_method(struct output *out, const struct diff *diff)
+{
+    double threshold = 100 * diff->rules.threshold, least_share = 100 * diff->rules.least_share;
+    if (!diff->runs_with_time)
+        output_line(out, STYLE_WARNING, "These runs have no times: their first metric stands in.");
+    if (diff->noise_measured)
+        output_line(out, STYLE_DIM,
+                    "A change counts if it is at least %g%% and exceeds the noise between runs.", threshold);
+    else
+        output_line(out, STYLE_WARNING,
+                    "Too few runs to measure noise: that takes 4 a side, and 10 are better. A change counts "
+                    "if it is at least %g%%, and %g%% of the run's time.",
+                    threshold, least_share);
+    output_member(out, "noise_measured", json_object_new_boolean(diff->noise_measured));
+    output_member(out, "threshold", json_number(diff->rules.threshold));
+    output_member(out, "min_share", json_number(diff->rules.least_share));
+}
+
+static void show_whole_run(struct output *out, const struct diff_row *run)
+{
+    double old = run->sides[DIFF_OLD].median, new = run->sides[DIFF_NEW].median;
+    g_autofree char *p = isnan(run->p) ? g_strdup("") : g_strdup_printf(", p = %.2g", run->corrected_p);
+    output_heading(out, "The whole run: %s -> %s (%+.1f%%%s)%s%s", text_time(old).text, text_time(new).text,
+                   100 * run->change, p, run->selected ? ", " : "",
+                   run->selected ? verdicts[run->verdict].word : "");
+    json_object *object = json_object_new_object();
+    json_object_object_add(object, "old_seconds", json_seconds(old));
+    json_object_object_add(object, "new_seconds", json_seconds(new));
+    json_object_object_add(object, "change", json_number(run->change));
+    json_object_object_add(object, "p", json_number(run->p));
+    json_object_object_add(object, "corrected_p", json_number(run->corrected_p));
+    json_object_object_add(object, "verdict", json_text(verdicts[run->verdict].key));
+    output_member(out, "run", object);
+}
+
+static char *row_name(const struct output *out, const struct diff_row *row)
+{
+    if (!row->timer)
+        return g_strdup(row->name);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (; row; row = row->parent)
+        g_ptr_array_insert(names, 0, (char *)row->name);
+    return call_path_text(out, (const char *const *)names->pdata, names->len,
+                          MAX(out->width - FIGURES_WIDTH, 30));
+}
+
+/* Half the range of the side that varies more. */
+static double noise_of(const struct diff *diff, const struct diff_row *row)
+{
+    double noise = NAN;
+    for (int i = 0; i < DIFF_SIDES; i++)
+        if (diff->sides[i].runs > 1 && row->sides[i].median > 0)
+            noise = fmax(noise, (row->sides[i].max - row->sides[i].min) / 2 / row->sides[i].median);
+    return noise;
+}
+
+static void add_row(struct table *table, const struct output *out, const struct diff *diff,
+                    const struct diff_row *row)
+{
+    const struct diff_figures *old = &row->sides[DIFF_OLD], *new = &row->sides[DIFF_NEW];
+    bool both = old->present && new->present;
+    const char *sign = row->difference > 0 ? "+" : row->difference < 0 ? "-" : "";
+    g_autofree char *name = row_name(out, row);
+    table_text(table, name);
+    table_style(table, verdicts[row->verdict].style);
+    table_text(table, verdicts[row->verdict].key);
+    for (int i = 0; i < DIFF_SIDES; i++) {
+        table_decorate(table, row->estimated && row->sides[i].present ? ESTIMATE_MARK : NULL, NULL);
+        table_number(table, row->sides[i].present ? row->sides[i].median : NAN);
+    }
+    table_number(table, row->difference);
+    table_number(table, both ? row->change : NAN);
+    table_decorate(table, sign, NULL);
+    table_number(table, fabs(row->difference));
+    table_decorate(table, both && isfinite(row->change) ? sign : NULL, NULL);
+    table_number(table, both ? fabs(row->change) : NAN);
+    table_number(table, noise_of(diff, row));
+    table_number(table, row->p);
+    table_number(table, row->corrected_p);
+    table_number(table, old->calls);
+    table_number(table, new->calls);
+    table_number(table, row->estimated);
+}
+
+static struct sortable sortable_row(const struct diff_row *row)
+{
+    const struct diff_figures *old = &row->sides[DIFF_OLD], *new = &row->sides[DIFF_NEW];
+    return (struct sortable){row,
+                             row->name,
+                             {[SORT_TIME] = fabs(row->difference),
+                              [SORT_EXCLUSIVE] = new->median,
+                              [SORT_INCLUSIVE] = new->median,
+                              [SORT_MAX] = new->max,
+                              [SORT_CALLS] = fabs(new->calls - old->calls)}};
+}
+
+/* Returns the number of rows that changed. */
+static size_t show_rows(struct output *out, const struct diff *diff, const struct diff_view *view,
+                        enum diff_kind kind)
+{
+    bool sampled = kind == DIFF_FUNCTION, text = out->format == OUTPUT_TEXT;
+    const struct column columns[] = {
+        {"name", kinds[kind].noun, kind == DIFF_PATH ? COLUMN_TEXT : COLUMN_NAME, 0},
+        {"verdict", "verdict", COLUMN_TEXT, 0},
+        {"old_seconds", "old", COLUMN_TIME, 0},
+        {"new_seconds", "new", COLUMN_TIME, 0},
+        {"difference_seconds", NULL, COLUMN_TIME, 0},
+        {"change", NULL, COLUMN_SHARE, 0},
+        {NULL, "difference", COLUMN_TIME, 0},
+        {NULL, "change", COLUMN_SHARE, 0},
+        {"noise", "noise", COLUMN_SHARE, COLUMN_SPARSE | COLUMN_OPTIONAL},
+        {"p", NULL, COLUMN_NUMBER, 0},
+        {"corrected_p", "p", COLUMN_NUMBER, COLUMN_SPARSE | COLUMN_OPTIONAL},
+        {sampled ? "old_samples" : "old_calls", kind == DIFF_TIMER ? "old calls" : NULL, COLUMN_COUNT,
+         COLUMN_OPTIONAL},
+        {sampled ? "new_samples" : "new_calls", kind == DIFF_TIMER ? "new calls" : NULL, COLUMN_COUNT,
+         COLUMN_OPTIONAL},
+        {"estimated", NULL, COLUMN_FLAG, 0},
+    };
+    g_autofree struct sortable *rows = g_new(struct sortable, diff->rows[kind]->len);
+    size_t count = 0, changed = 0;
+    for (unsigned i = 0; diff_has_kind(diff, kind) && i < diff->rows[kind]->len; i++) {
+        const struct diff_row *row = diff->rows[kind]->pdata[i];
+        /* A path of one name says what its timer's row does, unless it has children. */
+        bool repeats =
+            row->explained || (row->timer && !row->parent && row->timer->difference == row->difference);
+        changed += row->verdict != DIFF_SAME;
+        if (row->selected && (!text || view->all || (row->verdict != DIFF_SAME && !repeats)))
+            rows[count++] = sortable_row(row);
+    }
+    order_sort(view->order, rows, count);
+    size_t shown = order_limit(view->order, count, text && !view->all ? USUAL_ROWS : 0);
+    if (count)
+        output_heading(out, "%s", kinds[kind].heading);
+    struct table *table = table_open(out, kinds[kind].key, columns, G_N_ELEMENTS(columns));
+    for (size_t i = 0; i < shown; i++)
+        add_row(table, out, diff, rows[i].item);
+    table_close(table);
+    if (shown < count)
+        output_line(out, STYLE_DIM, "and %zu more; --limit 0 lists them", count - shown);
+    return changed;
+}
+
+static void show_limit(struct output *out, const struct diff_view *view)
+{
+    output_member(out, "failed", json_object_new_boolean(view->failure || view->undecided));
+    if (view->failure) {
+        g_autofree char *name = row_name(out, view->failure), *cut = text_cut(name, 80);
+        output_heading(out, "Failed: %s is %.1f%% slower, and the limit is %g%%.", cut,
+                       100 * view->failure->change, 100 * view->limit);
+    } else if (view->undecided) {
+        output_heading(out, "Not passed: an incomplete run may hide a slowdown.");
+    } else if (!isnan(view->limit)) {
+        output_heading(out, "Passed: nothing is shown to be over %g%% slower.", 100 * view->limit);
+    }
+}
+
+void view_diff(struct output *out, const struct diff *diff, const struct diff_view *view)
+{
+    for (int i = 0; i < DIFF_SIDES; i++)
+        show_side(out, &diff->sides[i], side_names[i], view->labels[i]);
+    show_method(out, diff);
+    show_whole_run(out, diff->rows[DIFF_RUN]->pdata[0]);
+    size_t changed = 0;
+    for (int kind = DIFF_TIMER; kind < DIFF_KINDS; kind++)
+        changed += show_rows(out, diff, view, kind);
+    if (!changed && !view->all)
+        output_line(out, STYLE_PLAIN, "No timer or call path shows a change; --all lists them.");
+    show_limit(out, view);
+}

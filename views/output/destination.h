@@ -1,0 +1,22 @@
+/* Where -o OUT leads. A file is written beside its place and renamed once it is whole, so a failure
+ * leaves what was there before. Devices, pipes and links are written through. */
+#ifndef TARRY_VIEWS_OUTPUT_DESTINATION_H
+#define TARRY_VIEWS_OUTPUT_DESTINATION_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+struct destination {
+    FILE *file;
+    const char *path;
+    char *temporary;
+};
+
+/* NULL or "-" is stdout. `path` outlives the destination. */
+bool destination_open(struct destination *destination, const char *path, GError **error);
+/* Keeps what was written only if it is `whole`, and returns whether it was kept. If not `whole`,
+ * it leaves `error` alone. */
+bool destination_close(struct destination *destination, bool whole, GError **error);
+
+#endif

@@ -1,0 +1,329 @@
+#include "analyses/files.h"
+#include "analyses/ratios.h"
+#include "views/output/table.h"
+#include "views/report/report.h"
+
+#include <math.h>
+
+enum { TOP_TIMERS = 10, TOP_OTHERS = 5 };
+
+/* Sorts the rows and drops those past the limit. JSON and CSV have no limit unless one is asked for. */
+static void keep_top(const struct output *out, const struct order *order, GArray *rows, size_t usual)
+{
+    order_sort(order, (struct sortable *)rows->data, rows->len);
+    g_array_set_size(rows, order_limit(order, rows->len, out->format == OUTPUT_TEXT ? usual : 0));
+}
+
+static struct sortable sortable_of(const void *item, const char *name, const struct spread *time)
+{
+    return (struct sortable){item,
+                             name,
+                             {[SORT_TIME] = time->sum,
+                              [SORT_EXCLUSIVE] = time->sum,
+                              [SORT_MAX] = time->max,
+                              [SORT_IMBALANCE] = time->max - time->mean}};
+}
+
+struct sortable sortable_timer(const struct model_timer *timer)
+{
+    struct sortable row = sortable_of(timer, timer->name, &timer->exclusive);
+    row.figures[SORT_INCLUSIVE] = timer->inclusive.sum;
+    row.figures[SORT_CALLS] = timer->calls;
+    return row;
+}
+
+static void add_figure(struct table *table, double figure, bool estimated)
+{
+    table_decorate(table, estimated && !isnan(figure) ? ESTIMATE_MARK : NULL, NULL);
+    table_number(table, figure);
+}
+
+/* Mean, minimum, maximum and its rank. With one rank, text has the first alone. */
+static void add_spread(struct table *table, const struct spread *time, bool estimated, bool whole)
+{
+    add_figure(table, time->mean, estimated);
+    add_figure(table, whole ? time->min : NAN, estimated);
+    add_figure(table, whole ? time->max : NAN, estimated);
+    table_number(table, whole ? (double)time->max_rank : NAN);
+}
+
+static bool shows_spread(const struct output *out, const struct model *model)
+{
+    return out->format != OUTPUT_TEXT || model->rank_count > 1;
+}
+
+static const struct column timer_columns[] = {
+    {"name", "timer", COLUMN_NAME, 0},
+    {"share", "share", COLUMN_SHARE, 0},
+    {"mean_seconds", "mean", COLUMN_TIME, 0},
+    {"min_seconds", "min", COLUMN_TIME, COLUMN_SPARSE},
+    {"max_seconds", "max", COLUMN_TIME, COLUMN_SPARSE},
+    {"max_rank", "rank", COLUMN_INTEGER, COLUMN_SPARSE},
+    {"inclusive_mean_seconds", "inclusive", COLUMN_TIME, COLUMN_OPTIONAL},
+    {"inclusive_min_seconds", NULL, COLUMN_TIME, 0},
+    {"inclusive_max_seconds", NULL, COLUMN_TIME, 0},
+    {"inclusive_max_rank", NULL, COLUMN_INTEGER, 0},
+    {"calls", "calls", COLUMN_COUNT, 0},
+    {NULL, "", COLUMN_BAR, COLUMN_OPTIONAL},
+    {"child_calls", NULL, COLUMN_COUNT, 0},
+    {"shortest_call_seconds", NULL, COLUMN_TIME, 0},
+    {"longest_call_seconds", NULL, COLUMN_TIME, 0},
+    {"exclusive_deviation_seconds", NULL, COLUMN_TIME, 0},
+    {"ranks", NULL, COLUMN_COUNT, 0},
+    {"group", NULL, COLUMN_TEXT, 0},
+    {"estimated", NULL, COLUMN_FLAG, 0},
+    {"folded", NULL, COLUMN_FLAG, 0},
+    {"open", NULL, COLUMN_FLAG, 0},
+};
+
+static void add_timer_name(struct table *table, const struct model *model, const struct model_timer *timer)
+{
+    bool folded = timer->marks & MARK_FOLDED && model->run->format == RUN_NATIVE;
+    const char *tag = timer->flags & TIMER_ASYNC ? " (async)" : folded ? " (folded)" : NULL;
+    table_decorate(table, NULL, timer == model->timers ? " (no timer)" : tag);
+    table_text(table, timer->name);
+}
+
+/* Of one call's exclusive time. */
+static double deviation(const struct model_timer *timer)
+{
+    if (!timer->calls || timer->exclusive_squares <= 0)
+        return NAN;
+    double mean = timer->exclusive.sum / timer->calls;
+    return sqrt(fmax(timer->exclusive_squares / timer->calls - mean * mean, 0));
+}
+
+static void print_timers(struct output *out, const struct model *model, const GArray *rows)
+{
+    struct column columns[G_N_ELEMENTS(timer_columns)];
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+        columns[i] = timer_columns[i];
+        if (model->rank_count == 1 && g_strcmp0(columns[i].title, "mean") == 0)
+            columns[i].title = "exclusive";
+        if (!model->has_time && out->format == OUTPUT_TEXT && columns[i].type == COLUMN_TIME)
+            columns[i].type = COLUMN_NUMBER;
+    }
+    double total = workload_thread_time(model);
+    struct table *table = table_open(out, "timers", columns, G_N_ELEMENTS(columns));
+    for (guint i = 0; i < rows->len; i++) {
+        const struct model_timer *timer = g_array_index(rows, struct sortable, i).item;
+        bool estimated = timer->marks & MARK_ESTIMATED;
+        double share = timer->flags & TIMER_ASYNC ? NAN : timer->exclusive.sum / total;
+        add_timer_name(table, model, timer);
+        table_number(table, share);
+        add_spread(table, &timer->exclusive, estimated, shows_spread(out, model));
+        add_spread(table, &timer->inclusive, estimated, true);
+        table_count(table, timer->calls);
+        table_style(table, timer->flags & (TIMER_MPI | TIMER_IDLE) ? STYLE_WARNING : STYLE_GOOD);
+        table_number(table, share);
+        table_count(table, timer->child_calls);
+        table_number(table, timer->longest > 0 ? timer->shortest : NAN);
+        table_number(table, timer->longest > 0 ? timer->longest : NAN);
+        table_number(table, deviation(timer));
+        table_count(table, timer->inclusive.ranks);
+        table_text(table, timer->group);
+        table_number(table, estimated);
+        table_number(table, (timer->marks & MARK_FOLDED) != 0);
+        table_number(table, (timer->marks & MARK_OPEN) != 0);
+    }
+    table_close(table);
+}
+
+static void print_counters(struct output *out, const struct model *model, const GArray *rows)
+{
+    g_autoptr(GArray) ratios = ratios_available(model);
+    const struct ratio *ratio = (const struct ratio *)ratios->data;
+    struct column *columns = g_new(struct column, 1 + ratios->len + model->counter_count);
+    size_t count = 0;
+    columns[count++] = timer_columns[0];
+    for (guint i = 0; i < ratios->len; i++)
+        columns[count++] = (struct column){ratio[i].key, ratio[i].title,
+                                           ratio[i].is_share ? COLUMN_SHARE : COLUMN_NUMBER, 0};
+    for (uint32_t i = 0; i < model->counter_count; i++)
+        columns[count++] = (struct column){model->counters[i], model->counters[i], COLUMN_NUMBER, 0};
+
+    if (model->counter_count)
+        output_heading(out, "Counters (exclusive, summed over ranks and threads)");
+    struct table *table = table_open(out, "counters", columns, count);
+    for (guint row = 0; model->counter_count && row < rows->len; row++) {
+        const struct model_timer *timer = g_array_index(rows, struct sortable, row).item;
+        add_timer_name(table, model, timer);
+        for (guint i = 0; i < ratios->len; i++)
+            table_number(table, ratio_value(&ratio[i], timer));
+        for (uint32_t i = 0; i < model->counter_count; i++)
+            add_figure(table, timer->counters[i].exclusive, timer->marks & MARK_ESTIMATED);
+    }
+    table_close(table);
+    g_free(columns);
+}
+
+void view_timers(struct output *out, const struct model *model, const struct order *order)
+{
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct sortable));
+    for (const struct model_timer *timer = model->timers; timer < model->timers + model->timer_count;
+         timer++) {
+        struct sortable row = sortable_timer(timer);
+        if (timer->selected && (timer->calls || timer->inclusive.sum > 0))
+            g_array_append_val(rows, row);
+    }
+    guint count = rows->len;
+    keep_top(out, order, rows, TOP_TIMERS);
+    g_autofree char *which =
+        rows->len < count ? g_strdup_printf("Top %u of %s", rows->len, text_counted(count, "timer").text)
+                          : g_strdup("Timers");
+    if (!count)
+        output_heading(out, "No timer matches the filters.");
+    else if (model->rank_count > 1)
+        output_heading(out, "%s (exclusive %s of a rank)", which, model->has_time ? "time" : "count");
+    else
+        output_heading(out, "%s", which);
+    print_timers(out, model, rows);
+    if (count || out->format != OUTPUT_TEXT)
+        print_counters(out, model, rows);
+}
+
+void view_functions(struct output *out, const struct model *model, const struct report_options *options)
+{
+    const struct column columns[] = {
+        {"name", "function", COLUMN_NAME, 0},
+        {"share", "share", COLUMN_SHARE, 0},
+        {"mean_seconds", model->rank_count > 1 ? "mean" : "time", COLUMN_TIME, 0},
+        {"min_seconds", "min", COLUMN_TIME, COLUMN_SPARSE},
+        {"max_seconds", "max", COLUMN_TIME, COLUMN_SPARSE},
+        {"max_rank", "rank", COLUMN_INTEGER, COLUMN_SPARSE},
+        {"samples", "samples", COLUMN_COUNT, COLUMN_OPTIONAL},
+        {"module", NULL, COLUMN_TEXT, 0},
+        {NULL, "module", COLUMN_TEXT, COLUMN_OPTIONAL},
+    };
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct sortable));
+    double total = workload_sampled_time(model);
+    for (uint32_t i = 0; i < model->function_count; i++) {
+        const struct model_function *function = &model->functions[i];
+        struct sortable row = sortable_of(function, function->name, &function->time);
+        if (!function->waiting && filter_takes_timer(options->filter, function->name, "TAU_SAMPLE"))
+            g_array_append_val(rows, row);
+    }
+    keep_top(out, &options->order, rows, TOP_OTHERS);
+    if (rows->len)
+        output_heading(out, "Top sampled functions (CPU time outside MPI%s)",
+                       model->rank_count > 1 ? ", of a rank" : "");
+    struct table *table = table_open(out, "functions", columns, G_N_ELEMENTS(columns));
+    for (guint i = 0; i < rows->len; i++) {
+        const struct model_function *function = g_array_index(rows, struct sortable, i).item;
+        table_text(table, function->name);
+        table_number(table, function->time.sum / total);
+        add_spread(table, &function->time, false, shows_spread(out, model));
+        table_count(table, function->samples);
+        table_text(table, function->module);
+        table_text(table, text_file_name(function->module));
+    }
+    table_close(table);
+}
+
+void view_files(struct output *out, const struct model *model, const struct order *order)
+{
+    static const struct column columns[] = {
+        {"path", "file", COLUMN_TEXT, 0},
+        {"seconds", "time", COLUMN_TIME, 0},
+        {"bytes_read", "read", COLUMN_BYTES, 0},
+        {"reads", "reads", COLUMN_COUNT, 0},
+        {"bytes_written", "written", COLUMN_BYTES, 0},
+        {"writes", "writes", COLUMN_COUNT, 0},
+        {"other_calls", "other calls", COLUMN_COUNT, COLUMN_OPTIONAL},
+        {"read_seconds", NULL, COLUMN_TIME, 0},
+        {"write_seconds", NULL, COLUMN_TIME, 0},
+    };
+    g_autoptr(GArray) files = files_list(model);
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct sortable));
+    for (guint i = 0; i < files->len; i++) {
+        const struct file_use *file = &g_array_index(files, struct file_use, i);
+        struct sortable row = {file,
+                               file->path,
+                               {[SORT_TIME] = file->time,
+                                [SORT_CALLS] = file->reads + file->writes + file->other_calls,
+                                [SORT_BYTES] = file->bytes_read + file->bytes_written}};
+        g_array_append_val(rows, row);
+    }
+    keep_top(out, order, rows, TOP_OTHERS);
+    if (rows->len)
+        output_heading(out, "I/O of %s%u of %s (summed over ranks)", rows->len < files->len ? "the top " : "",
+                       rows->len, text_counted(files->len, "file").text);
+    struct table *table = table_open(out, "files", columns, G_N_ELEMENTS(columns));
+    for (guint i = 0; i < rows->len; i++) {
+        const struct file_use *file = g_array_index(rows, struct sortable, i).item;
+        table_text(table, file->path);
+        table_number(table, file->time);
+        table_count(table, file->bytes_read);
+        table_count(table, file->reads);
+        table_count(table, file->bytes_written);
+        table_count(table, file->writes);
+        table_count(table, file->other_calls);
+        table_number(table, file->read_time);
+        table_number(table, file->write_time);
+    }
+    table_close(table);
+}
+
+void view_events(struct output *out, const struct model *model)
+{
+    static const struct column columns[] = {
+        {"name", "event", COLUMN_TEXT, 0},  {"count", "count", COLUMN_COUNT, 0},
+        {"mean", "mean", COLUMN_NUMBER, 0}, {"min", "min", COLUMN_NUMBER, 0},
+        {"max", "max", COLUMN_NUMBER, 0},   {"deviation", "deviation", COLUMN_NUMBER, 0},
+    };
+    struct table *table = table_open(out, "events", columns, G_N_ELEMENTS(columns));
+    for (uint32_t i = 0; i < model->event_count; i++) {
+        const struct profile_moments *moments = &model->events[i].moments;
+        table_text(table, model->events[i].name);
+        table_count(table, moments->count);
+        table_number(table, moments->mean);
+        table_number(table, moments->min);
+        table_number(table, moments->max);
+        table_number(table, sqrt(fmax(moments->scatter, 0) / moments->count));
+    }
+    table_close(table);
+}
+
+void view_ranks(struct output *out, const struct report *report)
+{
+    static const struct column columns[] = {
+        {"rank", "rank", COLUMN_INTEGER, 0},
+        {"host", "host", COLUMN_TEXT, COLUMN_SPARSE},
+        {"wall_seconds", "wall", COLUMN_TIME, 0},
+        {"useful_seconds", "useful", COLUMN_TIME, 0},
+        {"mpi_seconds", "MPI", COLUMN_TIME, 0},
+        {"peak_memory_bytes", "memory", COLUMN_BYTES, COLUMN_SPARSE},
+        {"ending", "ending", COLUMN_TEXT, 0},
+        {"threads", "threads", COLUMN_COUNT, COLUMN_OPTIONAL},
+        {"cpus", "CPUs", COLUMN_TEXT, COLUMN_SPARSE | COLUMN_OPTIONAL},
+        {"cores", "cores", COLUMN_TEXT, COLUMN_SPARSE | COLUMN_OPTIONAL},
+        {"numa_nodes", "NUMA", COLUMN_TEXT, COLUMN_SPARSE | COLUMN_OPTIONAL},
+        {"packages", "packages", COLUMN_TEXT, COLUMN_SPARSE | COLUMN_OPTIONAL},
+        {"cpu_seconds", "on CPU", COLUMN_TIME, COLUMN_SPARSE | COLUMN_OPTIONAL},
+        {"io_seconds", NULL, COLUMN_TIME, 0},
+        {"status", NULL, COLUMN_INTEGER, 0},
+    };
+    const struct model *model = report->model;
+    output_heading(out, "Ranks");
+    struct table *table = table_open(out, "ranks", columns, G_N_ELEMENTS(columns));
+    for (uint32_t i = 0; i < model->rank_count; i++) {
+        const struct model_rank *rank = &model->ranks[i];
+        const struct rank_load *load = &report->workload.ranks[i];
+        table_count(table, rank->rank);
+        table_text(table, rank->host);
+        table_number(table, rank->wall);
+        table_number(table, load->useful);
+        table_number(table, load->span - load->useful);
+        table_number(table, rank->peak_memory_kib ? 1024.0 * rank->peak_memory_kib : NAN);
+        table_text(table, ending_of(rank, model->run->format).kind);
+        table_count(table, model_real_threads(rank));
+        table_text(table, rank->cpus);
+        table_text(table, rank->cores);
+        table_text(table, rank->numa_nodes);
+        table_text(table, rank->packages);
+        table_number(table, rank->cpu > 0 ? rank->cpu : NAN);
+        table_number(table, load->io);
+        table_number(table, rank->status);
+    }
+    table_close(table);
+}

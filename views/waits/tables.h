@@ -1,0 +1,45 @@
+/* The tables of `tarry waits`, and what they share with its sentences. */
+#ifndef TARRY_VIEWS_WAITS_TABLES_H
+#define TARRY_VIEWS_WAITS_TABLES_H
+
+#include "analyses/waits/sites.h"
+#include "views/order.h"
+#include "views/output/output.h"
+
+struct waits_view {
+    struct output *out;
+    const struct waits *waits;
+    const struct trace *trace;
+    const struct filter *filter;
+    const struct order *order;
+    struct wait_sites sites;
+    double waiting, span; /* of the threads that call MPI and that the filter takes */
+    GArray *rows;         /* struct sortable: those of the next table */
+};
+
+void waits_view_tables(struct waits_view *view);
+
+/* "halo.c:12", or else the function. */
+static inline char *place_text(const struct symbol *place)
+{
+    return place->line ? g_strdup_printf("%s:%d", text_file_name(place->file), place->line)
+                       : g_strdup(place->function);
+}
+
+static inline double cost_of(const struct waits_delay *delay)
+{
+    return delay->short_term + delay->long_term;
+}
+
+static inline bool takes_delay(const struct waits_view *view, const struct waits_delay *delay)
+{
+    return waits_filter_stream(view->waits, view->filter, delay->stream) &&
+           waits_filter_path(view->waits, view->filter, delay->path);
+}
+
+static inline bool takes_stream(const struct waits_view *view, uint32_t stream)
+{
+    return view->trace->streams[stream].calls_mpi && waits_filter_stream(view->waits, view->filter, stream);
+}
+
+#endif

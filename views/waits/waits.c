@@ -1,0 +1,129 @@
+#include "views/waits/waits.h"
+
+#include "views/waits/tables.h"
+
+#include <math.h>
+
+static void name_largest_cause(const struct waits_view *view)
+{
+    const struct waits *waits = view->waits;
+    const struct waits_delay *worst = NULL;
+    for (const struct waits_delay *delay = waits->delays; delay < waits->delays + waits->delay_count; delay++)
+        if (takes_delay(view, delay) && (!worst || cost_of(delay) > cost_of(worst)))
+            worst = delay;
+    if (!worst)
+        return;
+    uint32_t timer = waits->paths[worst->path].timer;
+    bool is_root = timer == TRACE_ROOT_TIMER, is_mpi = view->trace->timers[timer].flags & TIMER_MPI;
+    g_autofree char *name = text_brief_name(view->trace->timers[timer].name);
+    output_line(view->out, STYLE_PLAIN,
+                "The largest cause is rank %u, which takes longer %s%s and makes others wait %s.%s",
+                view->trace->streams[worst->stream].process->rank, is_root ? "outside all timers" : "in ",
+                is_root ? "" : name, text_time(cost_of(worst)).text,
+                is_root  ? " `tarry report` names the functions there, if the run was sampled."
+                : is_mpi ? " It is not waiting there, but moving data or kept off its core."
+                         : "");
+}
+
+static void summarise(const struct waits_view *view)
+{
+    const struct waits *waits = view->waits;
+    if (!view->sites.sites->len) {
+        output_line(view->out, STYLE_GOOD, "%s",
+                    view->span > 0 ? "No MPI call waits for another rank." : "The trace has no MPI calls.");
+        return;
+    }
+    const struct wait_site *site = &g_array_index(view->sites.sites, struct wait_site, 0);
+    g_autofree char *call = text_brief_name(view->trace->timers[site->example->timer].name);
+    g_autofree char *place = place_text(&site->example->place);
+    output_line(view->out, STYLE_BOLD,
+                "Ranks wait for each other %s of the time (%s in all; the run takes %s).",
+                text_percent(view->waiting / view->span).text, text_time(view->waiting).text,
+                text_time(waits->runtime).text);
+    output_line(view->out, STYLE_PLAIN, "Most is in %s%s%s (%s, %s), on %s.", call, *place ? " at " : "",
+                place, wait_state_name(site->example->wait->state), text_time(site->time).text,
+                text_numbered("rank", (const uint32_t *)site->ranks->data, site->ranks->len).text);
+    name_largest_cause(view);
+}
+
+static void show_efficiencies(const struct waits_view *view)
+{
+    const struct waits *waits = view->waits;
+    json_object *efficiency = json_object_new_object();
+    json_object_object_add(efficiency, "parallel", json_number(waits->parallel));
+    json_object_object_add(efficiency, "load_balance", json_number(waits->load_balance));
+    json_object_object_add(efficiency, "communication", json_number(waits->communication));
+    json_object_object_add(efficiency, "serialisation", json_number(waits->serialisation));
+    json_object_object_add(efficiency, "transfer", json_number(waits->transfer));
+    output_member(view->out, "efficiency", efficiency);
+    if (isnan(waits->parallel))
+        return;
+    output_line(view->out, STYLE_PLAIN,
+                "Parallel efficiency %s = load balance %s x serialisation %s x transfer %s.",
+                text_percent(waits->parallel).text, text_percent(waits->load_balance).text,
+                text_percent(waits->serialisation).text, text_percent(waits->transfer).text);
+    output_line(view->out, STYLE_PLAIN, "If transfers took no time, the run would take %s.",
+                text_time(waits->ideal_runtime).text);
+}
+
+static void show_figures(const struct waits_view *view)
+{
+    const struct waits *waits = view->waits;
+    output_member(view->out, "seconds", json_seconds(waits->runtime));
+    output_member(view->out, "ideal_seconds", json_seconds(waits->ideal_runtime));
+    output_member(view->out, "waiting_seconds", json_seconds(view->waiting));
+    output_member(view->out, "critical_path_seconds", json_seconds(waits->critical_time));
+    output_member(view->out, "flush_seconds", json_seconds(waits->flush_time));
+    output_member(view->out, "events", json_object_new_uint64(waits->counts.events));
+    output_member(view->out, "messages", json_object_new_uint64(waits->counts.matched));
+    output_member(view->out, "untraced_calls", json_object_new_uint64(trace_untraced_calls(view->trace)));
+}
+
+static void show_gaps(const struct waits_view *view)
+{
+    const struct replay_counts *counts = &view->waits->counts;
+    uint64_t sends = counts->sends - MIN(counts->matched, counts->sends),
+             receives = counts->receives - counts->matched;
+    bool is_incomplete = problems_leave_gaps(view->trace->run->problems);
+    g_autoptr(GPtrArray) notes = trace_notes(view->trace);
+    if (sends || receives)
+        g_ptr_array_add(notes, g_strdup_printf("%s and %s have no partner in the trace.",
+                                               text_counted(sends, "send").text,
+                                               text_counted(receives, "receive").text));
+    if (view->waiting > 0 && view->waits->flush_time > view->waiting / 20)
+        g_ptr_array_add(
+            notes, g_strdup_printf("Writing the trace took %s, which may have caused some of the waiting.",
+                                   text_time(view->waits->flush_time).text));
+    if (is_incomplete)
+        output_line(view->out, STYLE_BAD,
+                    "These figures are incomplete: some of the run's files are bad or missing.");
+    json_object *sentences = json_object_new_array();
+    for (unsigned i = 0; i < notes->len; i++) {
+        output_line(view->out, STYLE_WARNING, "%s", (const char *)notes->pdata[i]);
+        json_object_array_add(sentences, json_text(notes->pdata[i]));
+    }
+    if (view->out->format == OUTPUT_CSV)
+        trace_print_notes(view->trace);
+    output_member(view->out, "unmatched_sends", json_object_new_uint64(sends));
+    output_member(view->out, "unmatched_receives", json_object_new_uint64(receives));
+    output_member(view->out, "complete", json_object_new_boolean(!is_incomplete));
+    output_member(view->out, "notes", sentences);
+}
+
+void view_waits(struct output *out, const struct waits *waits, const struct filter *filter,
+                const struct order *order)
+{
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct sortable));
+    struct waits_view view = {out, waits, waits->trace, filter, order, wait_sites_gather(waits, filter),
+                              0,   0,     rows};
+    for (uint32_t i = 0; i < view.trace->stream_count; i++)
+        view.span += takes_stream(&view, i) ? waits->streams[i].span : 0;
+    for (unsigned i = 0; i < view.sites.sites->len; i++)
+        view.waiting += g_array_index(view.sites.sites, struct wait_site, i).time;
+    summarise(&view);
+    show_figures(&view);
+    show_efficiencies(&view);
+    show_gaps(&view);
+    waits_view_tables(&view);
+    wait_sites_free(&view.sites);
+}
