@@ -13,7 +13,7 @@ from typing import Callable, Mapping, NamedTuple, Optional, Union
 
 BENCH = Path(__file__).resolve().parent
 PROGRAMS = BENCH / "programs"
-sys.path.append(str(BENCH.parent / "tests"))
+sys.path.append(str(BENCH.parent / "tests/helpers"))
 from support import PREFIX, Workspace  # noqa: E402
 
 __all__ = ["BENCH", "PREFIX", "PROGRAMS", "Bench", "Cost", "Timing", "Word"]

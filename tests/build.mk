@@ -12,16 +12,19 @@ test: all unit-test
 test-extended: all
 	$(PYTEST) tests/extended
 
-# tests/unit/runtime_*.c link the runtime's objects; tests/unit/reader_*.c those of the commands.
-UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/runtime_*.c tests/unit/reader_*.c))
+# Unit tests of what runs in the program link the runtime's objects; the others those of the commands.
+unit_tests = $(patsubst %.c,$(BUILD)/%,$(wildcard $(1:%=tests/%/test_*.c)))
+RUNTIME_TESTS := $(call unit_tests,base rts groups profiler)
+COMMAND_TESTS := $(call unit_tests,format reader analyses views)
+UNIT_TESTS := $(RUNTIME_TESTS) $(COMMAND_TESTS)
 
-$(BUILD)/obj/tests/unit/reader_%.o: PART_CFLAGS += $(READER_CFLAGS)
+$(COMMAND_TESTS:$(BUILD)/%=$(BUILD)/obj/%.o): PART_CFLAGS += $(READER_CFLAGS)
 
-$(BUILD)/tests/runtime_%: $(BUILD)/obj/tests/unit/runtime_%.o $(CORE_OBJECTS)
+$(RUNTIME_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(CORE_OBJECTS)
 	@mkdir -p $(@D)
 	$(LINK) -lcmocka -lm
 
-$(BUILD)/tests/reader_%: $(BUILD)/obj/tests/unit/reader_%.o $(COMMAND_OBJECTS)
+$(COMMAND_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(COMMAND_OBJECTS)
 	@mkdir -p $(@D)
 	$(LINK) $(READER_LIBS) -lcmocka
 

@@ -28,7 +28,7 @@ format:
 lint-scripts:
 	$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
 	$(if $(PYTHON_FILES),$(PYTHON) -m flake8 $(PYTHON_FILES))
-	$(if $(filter bench/%.py,$(FILES)),MYPYPATH=tests $(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy \
+	$(if $(filter bench/%.py,$(FILES)),MYPYPATH=tests/helpers $(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy \
 		--follow-imports=silent --allow-untyped-calls $(filter bench/%.py,$(FILES)))
 	$(if $(filter %.js,$(FILES)),NODE_PATH=/usr/share/nodejs eslint --format unix $(filter %.js,$(FILES)))
 

@@ -36,7 +36,8 @@ def other(request):
 
 def test_the_mpi_tests_pass(other):
     _, environment, build = other
-    Workspace(ROOT).run(sys.executable, "-B", "-m", "pytest", "-c", TESTS / "pytest.ini", *TESTS.glob("test_mpi_*.py"),
+    Workspace(ROOT).run(sys.executable, "-B", "-m", "pytest", "-c", TESTS / "pytest.ini",
+                        *TESTS.glob("*/test_mpi_*.py"),
                         env={**environment, "TARRY_PREFIX": str(build)}, timeout=3600)
 
 

@@ -1,7 +1,7 @@
 /* A run's trace, through the analysis of waits and the exports. The input is the files of up to four
  * processes, one after another; each begins with its magic. Checksums are made right. */
 #include "analyses/waits/waits.h"
-#include "tests/remove_folder.h"
+#include "tests/helpers/remove_folder.h"
 #include "views/export/export.h"
 #include "views/export/tau_trace.h"
 #include "views/waits/waits.h"

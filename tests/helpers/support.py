@@ -7,7 +7,7 @@ import subprocess
 from collections import namedtuple
 from pathlib import Path
 
-TESTS = Path(__file__).resolve().parent
+TESTS = Path(__file__).resolve().parents[1]
 ROOT = TESTS.parent
 PREFIX = Path(os.environ.get("TARRY_PREFIX", ROOT / "build"))
 PROGRAMS = TESTS / "programs"

@@ -3,7 +3,7 @@
 #include "format/tau/xml.h"
 #include "reader/model/model.h"
 #include "reader/tau/sheet.h"
-#include "tests/remove_folder.h"
+#include "tests/helpers/remove_folder.h"
 #include "views/export/archive_write.h"
 
 #include <setjmp.h>
