@@ -268,7 +268,7 @@ struct traffic_summary *traffic_analyse(const struct model *model, const struct 
 {
     struct run *run = model->run;
     struct traffic_summary *summary = g_new0(struct traffic_summary, 1);
-    uint32_t last_rank = MAX(run->files[run->file_count - 1].node, model->ranks[model->rank_count - 1].rank);
+    uint32_t last_rank = MAX(run->files[run->file_count - 1].rank, model->ranks[model->rank_count - 1].rank);
     summary->world_size = MAX(MIN(run->world_size, PEER_OUTSIDE_WORLD), last_rank + 1);
     summary->ranks_per_cell = (summary->world_size - 1) / MAX(largest_side, 1) + 1;
     summary->side = (summary->world_size - 1) / summary->ranks_per_cell + 1;

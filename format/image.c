@@ -26,8 +26,7 @@ const char *image_check_header(const void *bytes, size_t size)
     if (header->version == 0 || header->header_size != sizeof *header || header->used < sizeof *header ||
         header->used % 8 || header->ending > IMAGE_REPLACED || !memchr(header->host, 0, sizeof header->host))
         return "has a garbled header";
-    if (header->identity.node > IMAGE_MAX_NODE_NUMBER ||
-        header->identity.world_size > IMAGE_MAX_NODE_NUMBER + 1)
+    if (header->identity.rank > IMAGE_MAX_RANK || header->identity.world_size > IMAGE_MAX_RANK + 1)
         return "has a rank past the limit of 16,777,215";
     return NULL;
 }

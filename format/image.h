@@ -20,7 +20,7 @@ enum {
     IMAGE_MAX_TIMERS = 1 << 24,
     IMAGE_MAX_DEPTH = 4096, /* of the tree; deeper calls fold */
     IMAGE_MAX_COUNTERS = 25,
-    IMAGE_MAX_NODE_NUMBER = (1 << 24) - 1,
+    IMAGE_MAX_RANK = (1 << 24) - 1,
 };
 
 struct image_clock {
@@ -29,7 +29,7 @@ struct image_clock {
 };
 
 enum image_identity_flag {
-    IMAGE_NODE_SET = 1, /* by MPI_Init, the launcher's environment or the program */
+    IMAGE_RANK_SET = 1, /* by MPI_Init, the launcher's environment or the program */
     IMAGE_CHILD = 2,    /* of a measured process: it belongs to the run of its family */
     IMAGE_MPI_FINALIZED = 4,
     IMAGE_OUTGROWN = 8, /* the file could not grow, so it lacks the later records */
@@ -40,7 +40,7 @@ struct image_identity {
     uint64_t family;     /* random; a child has its parent's */
     int64_t mpi_init_ns; /* real time at which MPI_Init returned; 0 without MPI */
     uint32_t world_size; /* from MPI or the launcher's environment; 0 if unknown */
-    uint32_t node, context, pid, flags, reserved;
+    uint32_t rank, context, pid, flags, reserved;
 };
 
 enum image_ending {

@@ -7,7 +7,7 @@
 #define METADATA_MPI_LIBRARY "MPI Library Version"
 
 /* The subject of STAT_SENT and STAT_RECEIVED for a peer with no world rank, such as a spawned one. */
-enum { PEER_OUTSIDE_WORLD = IMAGE_MAX_NODE_NUMBER + 1 };
+enum { PEER_OUTSIDE_WORLD = IMAGE_MAX_RANK + 1 };
 
 enum traffic {
     TRAFFIC_NONE,

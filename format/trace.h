@@ -121,7 +121,7 @@ enum {
     TRACE_NO_RANK = -1, /* any source, no root, or a process outside the world */
     TRACE_ANY_TAG = -1,
 };
-#define TRACE_OWN_TRANSPORT UINT32_MAX /* as a communicator: peers are node numbers */
+#define TRACE_OWN_TRANSPORT UINT32_MAX /* as a communicator: peers are ranks */
 
 static inline uint64_t trace_zigzag(int64_t value)
 {

@@ -133,7 +133,7 @@ static bool check_nodes(const struct run *run, const struct tau_options *options
 {
     for (size_t i = 0; i < options->node_count; i++) {
         size_t file = 0;
-        while (file < run->file_count && run->files[file].node != options->nodes[i])
+        while (file < run->file_count && run->files[file].rank != options->nodes[i])
             file++;
         if (file == run->file_count)
             return read_fail(error, "node %u has no profile", options->nodes[i]);

@@ -98,7 +98,7 @@ struct image_node *tree_child(struct thread *thread, const struct image_node *pa
     uint64_t key = (uint64_t)parent->id << 32 | timer;
     struct image_node *node = timing_find_node(&thread->nodes, key);
     if (node || __atomic_load_n(&frozen, __ATOMIC_RELAXED) ||
-        thread->node_supply.taken > rts_settings.max_nodes)
+        thread->node_supply.taken > rts_settings.max_paths)
         return node;
     return find_or_add(thread, key, depth_of(parent) + 1);
 }

@@ -36,7 +36,7 @@ static void tell_children(void)
 {
     snprintf(for_children, for_children_size, "%" PRIx64 " %" PRIx64 " %" PRIx64 " %x %x %x",
              rts_identity.job, rts_identity.family, (uint64_t)rts_identity.mpi_init_ns,
-             rts_identity.world_size, rts_identity.node, rts_identity.flags & IMAGE_NODE_SET);
+             rts_identity.world_size, rts_identity.rank, rts_identity.flags & IMAGE_RANK_SET);
 }
 
 /* No one name is both universal and unique, so all count. One is a transport key: hence the hash. */
@@ -60,7 +60,7 @@ static long number_in(const char *name)
     const char *text = getenv(name);
     char *end;
     long number = text ? strtol(text, &end, 10) : -1;
-    return text && end != text && number <= IMAGE_MAX_NODE_NUMBER ? number : -1;
+    return text && end != text && number <= IMAGE_MAX_RANK ? number : -1;
 }
 
 static void read_launcher(void)
@@ -73,9 +73,9 @@ static void read_launcher(void)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         long rank = number_in(names[i][0]), size = number_in(names[i][1]);
         if (rank >= 0 && rank < size) {
-            rts_identity.node = (uint32_t)rank;
+            rts_identity.rank = (uint32_t)rank;
             rts_identity.world_size = (uint32_t)size;
-            rts_identity.flags |= IMAGE_NODE_SET;
+            rts_identity.flags |= IMAGE_RANK_SET;
             return;
         }
     }
@@ -108,15 +108,15 @@ static void join_parent(void)
             return;
         text = end;
     }
-    bool other_rank = rts_identity.flags & IMAGE_NODE_SET && rts_identity.world_size != words[3] && words[3];
+    bool other_rank = rts_identity.flags & IMAGE_RANK_SET && rts_identity.world_size != words[3] && words[3];
     if (words[0] != rts_identity.job || other_rank || (rts_identity.world_size && !words[3]) ||
-        words[4] > IMAGE_MAX_NODE_NUMBER)
+        words[4] > IMAGE_MAX_RANK)
         return;
     rts_identity.family = words[1];
     rts_identity.mpi_init_ns = (int64_t)words[2];
     rts_identity.world_size = (uint32_t)words[3];
-    rts_identity.node = (uint32_t)words[4];
-    rts_identity.flags = IMAGE_CHILD | (words[5] & IMAGE_NODE_SET);
+    rts_identity.rank = (uint32_t)words[4];
+    rts_identity.flags = IMAGE_CHILD | (words[5] & IMAGE_RANK_SET);
     rts_identity.context = claim_context();
 }
 
@@ -140,8 +140,8 @@ void rts_identity_start(void)
     name_files(random);
     read_launcher();
     join_parent();
-    if (rts_settings.node >= 0 && rts_settings.node <= IMAGE_MAX_NODE_NUMBER)
-        rts_identity_set_node((uint32_t)rts_settings.node);
+    if (rts_settings.rank >= 0 && rts_settings.rank <= IMAGE_MAX_RANK)
+        rts_identity_set_rank((uint32_t)rts_settings.rank);
     tell_children();
 }
 
@@ -150,20 +150,20 @@ void rts_identity_set_mpi(uint32_t rank, uint32_t world_size)
     rts_identity.job = job_hash(); /* a singleton has only now been given a name */
     rts_identity.mpi_init_ns = rts_clock_read().realtime_ns;
     rts_identity.world_size = world_size;
-    rts_identity.node = rank;
+    rts_identity.rank = rank;
     rts_identity.context = 0;
-    rts_identity.flags = IMAGE_NODE_SET | (rts_identity.flags & IMAGE_OUTGROWN);
+    rts_identity.flags = IMAGE_RANK_SET | (rts_identity.flags & IMAGE_OUTGROWN);
     tell_children();
 }
 
-void rts_identity_set_node(uint32_t node)
+void rts_identity_set_rank(uint32_t rank)
 {
-    if (node != rts_identity.node)
-        rts_identity.context = 0; /* a child with a node of its own needs no context */
-    if (node >= rts_identity.world_size && !rts_identity.mpi_init_ns)
+    if (rank != rts_identity.rank)
+        rts_identity.context = 0; /* a child with a rank of its own needs no context */
+    if (rank >= rts_identity.world_size && !rts_identity.mpi_init_ns)
         rts_identity.world_size = 0;
-    rts_identity.node = node;
-    rts_identity.flags |= IMAGE_NODE_SET;
+    rts_identity.rank = rank;
+    rts_identity.flags |= IMAGE_RANK_SET;
     tell_children();
 }
 

@@ -13,7 +13,7 @@ void rts_identity_reserve_variable(void);
 void rts_identity_start(void);
 
 void rts_identity_set_mpi(uint32_t rank, uint32_t world_size);
-void rts_identity_set_node(uint32_t node);
+void rts_identity_set_rank(uint32_t rank);
 /* Lets the program that replaces this one start a run of its own. */
 void rts_identity_disown(void);
 

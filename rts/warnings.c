@@ -46,20 +46,20 @@ static bool is_my_turn(const char *text)
 {
     if (rts_identity.world_size <= 1)
         return true;
-    if (rts_identity.node >= PRINTING_RANKS)
+    if (rts_identity.rank >= PRINTING_RANKS)
         return false;
     RTS_OWN_WORK;
     char path[PATH_MAX];
     struct stat claim;
     uint64_t hash = XXH3_64bits_withSeed(text, strlen(text), rts_identity.job);
     if (!rts_settings.profile || !rts_data_path(path, sizeof path, "notes/%" PRIx64 ".said", hash))
-        return rts_identity.node == 0;
+        return rts_identity.rank == 0;
     int file = rts_create(path, O_WRONLY | O_EXCL);
     if (file >= 0)
         return close(file) == 0;
     bool by_this_run = errno == EEXIST && stat(path, &claim) == 0 && rts_identity.job &&
                        claim.st_mtime + 60 > rts_clock_origin().realtime_ns / 1000000000;
-    return !by_this_run && rts_identity.node == 0;
+    return !by_this_run && rts_identity.rank == 0;
 }
 
 static void keep_warnings(void)

@@ -40,7 +40,7 @@ static struct first_rank read_first_rank(struct run *run)
 {
     struct first_rank first = {0};
     struct filter filter = {0};
-    filter_add_rank(&filter, run->files->node);
+    filter_add_rank(&filter, run->files->rank);
     run_walk(run, &filter, &(struct visitor){.visit = visit, .in_order = true}, &first, NULL);
     filter_clear(&filter);
     return first;

@@ -36,9 +36,9 @@ static void vary(struct image_header *image, uint32_t rank, uint32_t ranks)
         .family = random_number(),
         .mpi_init_ns = image->start.realtime_ns + (int64_t)(random_number() % 1000000),
         .world_size = ranks,
-        .node = rank,
+        .rank = rank,
         .pid = 1000 + rank % RANKS_A_HOST,
-        .flags = IMAGE_NODE_SET | IMAGE_MPI_FINALIZED,
+        .flags = IMAGE_RANK_SET | IMAGE_MPI_FINALIZED,
     };
     snprintf(image->host, sizeof image->host, "node%05u", rank / RANKS_A_HOST);
     for (char *at = (char *)(image + 1); at < (char *)image + image->used;

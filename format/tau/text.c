@@ -105,10 +105,10 @@ static int write_file(const char *folder, const char *prefix, const struct profi
     char place[PATH_MAX], path[PATH_MAX], draft[PATH_MAX];
     /* The draft's name matches no reader's pattern. */
     if (!tau_metric_folder(place, sizeof place, folder, profile, metric) ||
-        (size_t)snprintf(path, sizeof path, "%s/%s.%u.%u.%u", place, prefix, identity->node,
+        (size_t)snprintf(path, sizeof path, "%s/%s.%u.%u.%u", place, prefix, identity->rank,
                          identity->context, thread->number) >= sizeof path ||
         (size_t)snprintf(draft, sizeof draft, "%s/.draft-%" PRIx64 "-%u-%u-%d", place, identity->family,
-                         identity->node, thread->number, gettid()) >= sizeof draft)
+                         identity->rank, thread->number, gettid()) >= sizeof draft)
         return ENAMETOOLONG;
     FILE *file = fopen(draft, "we");
     if (!file && errno == ENOENT && (errno = make_folders_for(path)) == 0)

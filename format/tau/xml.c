@@ -175,12 +175,12 @@ void tau_xml_add_table(struct tau_xml *xml, const struct profile *profile,
     FILE *file = xml->threads;
     const struct image_identity *identity = &profile->header.identity;
     char id[48];
-    snprintf(id, sizeof id, "%" PRIu32 ".%" PRIu32 ".%" PRIu32 ".%" PRIu32, identity->node, identity->context,
+    snprintf(id, sizeof id, "%" PRIu32 ".%" PRIu32 ".%" PRIu32 ".%" PRIu32, identity->rank, identity->context,
              thread->number, identity->pid);
     fprintf(file,
             "<profile_xml>\n\n<thread id=\"%s\" node=\"%" PRIu32 "\" context=\"%" PRIu32
             "\" thread=\"%" PRIu32 "\">\n",
-            id, identity->node, identity->context, thread->number);
+            id, identity->rank, identity->context, thread->number);
     tau_write_metadata(file, profile, thread, profile->metrics[0].name);
     fprintf(file, "\n</thread>\n\n<definitions thread=\"%s\">\n", id);
     write_metrics(file, profile);

@@ -135,7 +135,7 @@ static void start_services(void)
             observer->started();
 
     char line[PATH_MAX + 64];
-    snprintf(line, sizeof line, "measuring node %u into %s", rts_identity.node, rts_folder());
+    snprintf(line, sizeof line, "measuring node %u into %s", rts_identity.rank, rts_folder());
     if (rts_settings.verbose)
         rts_say(line);
 }

@@ -1,4 +1,4 @@
-/* Who this process is: its node, its context, and where its files go. */
+/* Who this process is: its rank (TAU's node), its context, and where its files go. */
 #include "profiler/process/metadata.h"
 #include "profiler/process/pulse.h"
 #include "profiler/profiler.h"
@@ -31,15 +31,15 @@ void profiler_mpi_finalized(void)
 
 void tarry_set_node(int node)
 {
-    if (!profiler_start() || (node == tarry_node() && rts_identity.flags & IMAGE_NODE_SET))
+    if (!profiler_start() || (node == tarry_node() && rts_identity.flags & IMAGE_RANK_SET))
         return;
     RTS_LOCKED;
-    if (node < 0 || node > IMAGE_MAX_NODE_NUMBER)
-        rts_warn("the node number %d is ignored: it must be from 0 to %d", node, IMAGE_MAX_NODE_NUMBER);
+    if (node < 0 || node > IMAGE_MAX_RANK)
+        rts_warn("the node number %d is ignored: it must be from 0 to %d", node, IMAGE_MAX_RANK);
     else if (rts_identity.mpi_init_ns && !(rts_identity.flags & IMAGE_CHILD))
         rts_warn("the program's own node numbers are ignored: each node is its rank in MPI_COMM_WORLD");
     else
-        rts_identity_set_node((uint32_t)node);
+        rts_identity_set_rank((uint32_t)node);
     pulse_publish();
 }
 
@@ -54,7 +54,7 @@ void tarry_set_context(int context)
 
 int tarry_node(void)
 {
-    return profiler_start() ? (int)rts_identity.node : 0;
+    return profiler_start() ? (int)rts_identity.rank : 0;
 }
 
 int tarry_context(void)

@@ -89,7 +89,7 @@ static void write_usual_text(void)
     if (text_is_merged || strcasecmp(rts_settings.profile_format, "none") == 0)
         return;
     /* Processes that could not gather would overwrite each other's file. */
-    bool is_alone = rts_identity.world_size <= 1 && rts_identity.node == 0 && rts_identity.context == 0;
+    bool is_alone = rts_identity.world_size <= 1 && rts_identity.rank == 0 && rts_identity.context == 0;
     if (strcasecmp(rts_settings.profile_format, "merged") == 0 && is_alone)
         write_merged();
     else

@@ -105,7 +105,7 @@ static void sweep_all_folders(const struct profile *profile)
 void leftovers_move_aside(const struct profile *profile)
 {
     const struct image_identity *identity = &profile->header.identity;
-    if (identity->node == 0 && identity->context == 0) {
+    if (identity->rank == 0 && identity->context == 0) {
         sweep_all_folders(profile);
         return;
     }
@@ -113,7 +113,7 @@ void leftovers_move_aside(const struct profile *profile)
         char folder[PATH_MAX], name[64];
         bool goes_on = tau_metric_folder(folder, sizeof folder, rts_folder(), profile, metric);
         for (uint32_t thread = profile->thread_count; goes_on; thread++) {
-            snprintf(name, sizeof name, "profile.%u.%u.%u", identity->node, identity->context, thread);
+            snprintf(name, sizeof name, "profile.%u.%u.%u", identity->rank, identity->context, thread);
             goes_on = move_if_earlier(profile, folder, name);
         }
     }

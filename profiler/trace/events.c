@@ -245,7 +245,7 @@ void trace_collective(uint32_t communicator, uint32_t instance, int32_t root, ui
     end(&draft);
 }
 
-void trace_own_send(int node, int tag, uint64_t bytes)
+void trace_own_send(int rank, int tag, uint64_t bytes)
 {
     struct draft draft;
     if (!trace_is_on() || !profiler_thread() || !begin(&draft, CODE_CLOCK))
@@ -253,11 +253,11 @@ void trace_own_send(int node, int tag, uint64_t bytes)
     put_ticks(&draft, rts_ticks());
     end(&draft);
     trace_file_note_own_message();
-    trace_send((struct trace_message){TRACE_OWN_TRANSPORT, node, tag, bytes, 0});
+    trace_send((struct trace_message){TRACE_OWN_TRANSPORT, rank, tag, bytes, 0});
 }
 
-void trace_own_receive(int node, int tag, uint64_t bytes)
+void trace_own_receive(int rank, int tag, uint64_t bytes)
 {
     if (trace_is_on() && profiler_thread())
-        trace_receive((struct trace_message){TRACE_OWN_TRANSPORT, node, tag, bytes, 0});
+        trace_receive((struct trace_message){TRACE_OWN_TRANSPORT, rank, tag, bytes, 0});
 }

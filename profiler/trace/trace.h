@@ -77,8 +77,8 @@ void trace_collective(uint32_t communicator, uint32_t instance, int32_t root, ui
                       uint64_t received, uint64_t request) TARRY_PRIVATE(trace_collective);
 
 /* Messages of the program's own transport, sent or received now. */
-void trace_own_send(int node, int tag, uint64_t bytes);
-void trace_own_receive(int node, int tag, uint64_t bytes);
+void trace_own_send(int rank, int tag, uint64_t bytes);
+void trace_own_receive(int rank, int tag, uint64_t bytes);
 
 /* Arguments of the innermost open call. A marker needs nothing here: it is an enter and an exit
  * of a TIMER_MARKER timer. */

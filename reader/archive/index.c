@@ -50,7 +50,7 @@ static void pack_file(GString *index, const struct run_file *file)
 {
     pack_text(index, file->name ? file->name : "");
     pack_text(index, file->fault ? file->fault : "");
-    pack_bytes(index, (uint32_t[]){file->node, file->context, file->thread}, 3 * sizeof(uint32_t));
+    pack_bytes(index, (uint32_t[]){file->rank, file->context, file->thread}, 3 * sizeof(uint32_t));
     pack_number(index, file->offset);
     pack_number(index, file->size);
 }
@@ -60,12 +60,12 @@ static struct run_file unpack_file(struct unpacker *from, const struct archive_l
     struct run_file file = {.name = unpack_text(from)};
     const char *fault = unpack_text(from);
     file.fault = *fault ? fault : NULL;
-    unpack_into(from, &file.node, sizeof file.node);
+    unpack_into(from, &file.rank, sizeof file.rank);
     unpack_into(from, &file.context, sizeof file.context);
     unpack_into(from, &file.thread, sizeof file.thread);
     file.offset = unpack_number(from);
     file.size = unpack_number(from);
-    from->failed |= !lies_within(layout, file.offset, file.size) || file.node > IMAGE_MAX_NODE_NUMBER;
+    from->failed |= !lies_within(layout, file.offset, file.size) || file.rank > IMAGE_MAX_RANK;
     return file;
 }
 
@@ -92,7 +92,7 @@ static void unpack_files(struct unpacker *from, const struct archive_layout *lay
     for (uint64_t left = unpack_number(from); left && !from->failed; left--) {
         struct run_file file = unpack_file(from, layout);
         from->failed |= run_file_compare(&previous, &file) > 0;
-        run->rank_count += !files->len || file.node != previous.node;
+        run->rank_count += !files->len || file.rank != previous.rank;
         g_array_append_val(files, file);
         previous = file;
     }
@@ -108,7 +108,7 @@ bool archive_unpack_index(const GString *index, struct archive_layout *layout, s
     uint64_t format = unpack_number(&from), world_size = unpack_number(&from);
     uint64_t start_ns = unpack_number(&from), end_ns = unpack_number(&from);
     uint64_t metric_count = unpack_number(&from);
-    if (format > RUN_TAU_XML || world_size > IMAGE_MAX_NODE_NUMBER + 1 || (start_ns | end_ns) > INT64_MAX ||
+    if (format > RUN_TAU_XML || world_size > IMAGE_MAX_RANK + 1 || (start_ns | end_ns) > INT64_MAX ||
         !metric_count || metric_count > UINT32_MAX)
         return false;
     run->format = (enum run_format)format;

@@ -115,14 +115,14 @@ static void choose_principals(struct slice family)
     follow_principals(family);
 }
 
-static void *node_key(const struct head *head)
+static void *rank_key(const struct head *head)
 {
-    return GUINT_TO_POINTER(head->file.node);
+    return GUINT_TO_POINTER(head->file.rank);
 }
 
 static size_t number_at(GHashTable *numbers, const struct head *head)
 {
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(numbers, node_key(head)));
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(numbers, rank_key(head)));
 }
 
 /* If every rank comes equally often, its Nth process is taken for run N, whatever the hosts' clocks
@@ -134,7 +134,7 @@ static unsigned split_evenly(struct slice ranks, unsigned runs_before)
     FOR_EACH_HEAD(head, ranks)
     {
         size_t occurrence = number_at(seen, head) + 1;
-        g_hash_table_insert(seen, node_key(head), GSIZE_TO_POINTER(occurrence));
+        g_hash_table_insert(seen, rank_key(head), GSIZE_TO_POINTER(occurrence));
         head->run = runs_before + (unsigned)occurrence;
         most = MAX(most, occurrence);
     }
@@ -153,7 +153,7 @@ static unsigned split_at_pauses(struct slice ranks, unsigned runs_before)
     unsigned runs = 1;
     for (size_t i = 0, first = 0; i < ranks.count; i++) {
         size_t since = number_at(after_last, ranks.heads[i]);
-        g_hash_table_insert(after_last, node_key(ranks.heads[i]), GSIZE_TO_POINTER(i + 1));
+        g_hash_table_insert(after_last, rank_key(ranks.heads[i]), GSIZE_TO_POINTER(i + 1));
         if (since > first) {
             first = i;
             for (size_t cut = since; cut < i; cut++)
@@ -218,22 +218,22 @@ static unsigned group_job(struct slice job, unsigned runs)
 struct open_run {
     unsigned number;
     int64_t end_ns;
-    GHashTable *nodes;
+    GHashTable *ranks;
 };
 
 static void close_run(void *run)
 {
-    g_hash_table_unref(((struct open_run *)run)->nodes);
+    g_hash_table_unref(((struct open_run *)run)->ranks);
 }
 
-/* Processes with no launcher form a run if they chose different nodes and overlap in time. */
+/* Processes with no launcher form a run if they chose different ranks and overlap in time. */
 static unsigned group_overlapping(struct slice processes, unsigned runs)
 {
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(struct open_run));
     g_array_set_clear_func(open, close_run);
     FOR_EACH_HEAD(head, processes)
     {
-        if (!(head->identity.flags & IMAGE_NODE_SET)) {
+        if (!(head->identity.flags & IMAGE_RANK_SET)) {
             head->run = ++runs;
             continue;
         }
@@ -243,7 +243,7 @@ static unsigned group_overlapping(struct slice processes, unsigned runs)
         struct open_run *chosen = NULL;
         for (guint i = open->len; i-- > 0;) {
             struct open_run *run = &g_array_index(open, struct open_run, i);
-            if (!g_hash_table_contains(run->nodes, node_key(head))) {
+            if (!g_hash_table_contains(run->ranks, rank_key(head))) {
                 head->ambiguous = chosen;
                 chosen = run;
             }
@@ -252,7 +252,7 @@ static unsigned group_overlapping(struct slice processes, unsigned runs)
             g_array_append_vals(open, &(struct open_run){++runs, 0, g_hash_table_new(NULL, NULL)}, 1);
             chosen = &g_array_index(open, struct open_run, open->len - 1);
         }
-        g_hash_table_add(chosen->nodes, node_key(head));
+        g_hash_table_add(chosen->ranks, rank_key(head));
         chosen->end_ns = MAX(chosen->end_ns, head->end_ns);
         head->run = chosen->number;
     }
@@ -279,7 +279,7 @@ static void place_bad_text(struct head *heads, size_t count)
     }
     for (struct head *head = heads; head < heads + count; head++)
         if (head->format == RUN_TAU_TEXT && !head->run && newest[in_subfolder(head)] &&
-            head->file.node <= IMAGE_MAX_NODE_NUMBER)
+            head->file.rank <= IMAGE_MAX_RANK)
             head->run = newest[in_subfolder(head)]->run;
 }
 

@@ -37,7 +37,7 @@ static void read_identity(struct image_identity *identity, const char *text)
     identity->job = fields[0];
     identity->family = fields[1];
     identity->mpi_init_ns = plausible((int64_t)fields[2]);
-    identity->world_size = fields[3] <= IMAGE_MAX_NODE_NUMBER + 1 ? (uint32_t)fields[3] : 0;
+    identity->world_size = fields[3] <= IMAGE_MAX_RANK + 1 ? (uint32_t)fields[3] : 0;
     identity->flags = (uint32_t)fields[4];
 }
 
@@ -84,7 +84,7 @@ static const char *read_native_head(int descriptor, struct head *head)
     head->identity = header.identity;
     head->identity.family |= !header.identity.family;
     head->identity.mpi_init_ns = plausible(header.identity.mpi_init_ns);
-    head->file.node = header.identity.node;
+    head->file.rank = header.identity.rank;
     head->file.context = header.identity.context;
     head->file.size = MIN(head->file.size, header.used);
     head->start_ns = plausible(header.start.realtime_ns);

@@ -107,7 +107,7 @@ static void separate_contexts(struct run *run)
 {
     for (size_t i = 1; run->format == RUN_NATIVE && i < run->file_count; i++) {
         const struct run_file *before = &run->files[i - 1];
-        if (run->files[i].node == before->node && run->files[i].context <= before->context &&
+        if (run->files[i].rank == before->rank && run->files[i].context <= before->context &&
             before->context < UINT32_MAX)
             run->files[i].context = before->context + 1;
     }
@@ -150,7 +150,7 @@ static void take_files(struct run *run, const struct group *group)
         const struct head *head = group->heads->pdata[i];
         if (head->format != run->format || (taken && is_copy(taken, head)))
             continue;
-        run->rank_count += !taken || head->file.node != taken->file.node;
+        run->rank_count += !taken || head->file.rank != taken->file.rank;
         run->files[run->file_count] = head->file;
         run->files[run->file_count++].name = g_string_chunk_insert(run->storage->names, head->file.name);
         taken = head;
@@ -159,16 +159,16 @@ static void take_files(struct run *run, const struct group *group)
     run->storage->metric_count = count_metric_folders(run);
 }
 
-/* Without a world size, TAU's nodes are taken to count from 0; a program's own need not. */
+/* Without a world size, TAU's ranks are taken to count from 0; a program's own need not. */
 static bool note_missing_ranks(struct run *run, const struct group *group)
 {
     enum { MOST_RANGES = 8 };
     uint32_t size =
-        run->world_size || !group->by_tau ? run->world_size : run->files[run->file_count - 1].node;
+        run->world_size || !group->by_tau ? run->world_size : run->files[run->file_count - 1].rank;
     g_autoptr(GString) list = g_string_new(NULL);
     uint32_t expected = 0, missing = 0, ranges = 0;
     for (size_t i = 0; i <= run->file_count && expected < size; i++) {
-        uint32_t next = i < run->file_count ? MIN(run->files[i].node, size) : size;
+        uint32_t next = i < run->file_count ? MIN(run->files[i].rank, size) : size;
         if (next > expected && ranges++ < MOST_RANGES) {
             g_string_append_printf(list, "%s%u", list->len ? ", " : "", expected);
             if (next - expected > 1)

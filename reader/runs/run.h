@@ -14,7 +14,7 @@ enum run_format { RUN_NATIVE, RUN_TAU_TEXT, RUN_TAU_XML };
 /* A native file holds a process; a text file, or a part of tauprofile.xml, holds one thread. */
 struct run_file {
     const char *name; /* in the run's folder */
-    uint32_t node, context, thread;
+    uint32_t rank, context, thread;
     uint64_t offset, size; /* where it lies in an archive or in tauprofile.xml */
     const char *fault;     /* why it is known to be unreadable; else NULL */
 };
@@ -24,9 +24,9 @@ struct run {
     char *folder;    /* that holds the files: PATH/tarry-data for native ones */
     unsigned number; /* from 1, the oldest */
     enum run_format format;
-    struct run_file *files; /* by node, context and thread */
+    struct run_file *files; /* by rank, context and thread */
     size_t file_count;
-    uint32_t rank_count; /* distinct nodes among the files */
+    uint32_t rank_count; /* distinct ranks among the files */
     uint32_t world_size; /* 0 if unknown */
     int64_t start_ns;    /* real time */
     int64_t end_ns;      /* the last sign of life that the files' heads show */

@@ -27,8 +27,8 @@ const char *fault_of_errno(int number)
 
 int run_file_compare(const struct run_file *a, const struct run_file *b)
 {
-    if (a->node != b->node)
-        return COMPARE(a->node, b->node);
+    if (a->rank != b->rank)
+        return COMPARE(a->rank, b->rank);
     if (a->context != b->context)
         return COMPARE(a->context, b->context);
     return COMPARE(a->thread, b->thread);

@@ -25,7 +25,7 @@ struct run_storage {
     GStringChunk *names; /* of the files */
 };
 
-/* By node, context and thread. */
+/* By rank, context and thread. */
 int run_file_compare(const struct run_file *a, const struct run_file *b);
 
 /* Starts as zeroes, and keeps its memory for the next file. The bytes are aligned, and a NUL follows. */

@@ -64,14 +64,14 @@ static bool lists(const GString *listing, const char *wanted)
 /* Reads ".N.C.T" and nothing more, which leaves out backups. */
 static bool read_place(const char *text, struct run_file *file)
 {
-    uint32_t *parts[] = {&file->node, &file->context, &file->thread};
+    uint32_t *parts[] = {&file->rank, &file->context, &file->thread};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         if (text[0] != '.' || !g_ascii_isdigit(text[1]) || (text[1] == '0' && g_ascii_isdigit(text[2])))
             return false;
         guint64 number = g_ascii_strtoull(text + 1, (char **)&text, 10);
         *parts[i] = (uint32_t)MIN(number, UINT32_MAX);
     }
-    if (file->node > IMAGE_MAX_NODE_NUMBER)
+    if (file->rank > IMAGE_MAX_RANK)
         file->fault = "has a rank past the limit of 16,777,215";
     return !*text;
 }
@@ -119,20 +119,20 @@ static bool has_image(const struct survey *survey, const struct head *text)
     return false;
 }
 
-static GHashTable *nodes_with_images(const struct survey *survey)
+static GHashTable *ranks_with_images(const struct survey *survey)
 {
-    GHashTable *nodes = g_hash_table_new(NULL, NULL);
+    GHashTable *ranks = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < survey->heads->len && head_at(survey, i)->format == RUN_NATIVE; i++)
         if (!head_at(survey, i)->file.fault)
-            g_hash_table_add(nodes, GUINT_TO_POINTER(head_at(survey, i)->file.node));
-    return nodes;
+            g_hash_table_add(ranks, GUINT_TO_POINTER(head_at(survey, i)->file.rank));
+    return ranks;
 }
 
 /* Every run overwrites the lowest text file. If Tarry wrote that, the files of ranks that have images
  * are not even opened, which halves the work. A bad text file beside an image does no harm. */
 static void read_text_heads(struct survey *survey, guint first)
 {
-    g_autoptr(GHashTable) covered = nodes_with_images(survey);
+    g_autoptr(GHashTable) covered = ranks_with_images(survey);
     if (first == survey->heads->len || !g_hash_table_size(covered)) {
         read_heads_from(survey, first);
         return;
@@ -148,7 +148,7 @@ static void read_text_heads(struct survey *survey, guint first)
     guint kept = first;
     for (guint i = first; i < survey->heads->len; i++) {
         const struct head *head = head_at(survey, i);
-        if (!g_hash_table_contains(covered, GUINT_TO_POINTER(head->file.node)) ||
+        if (!g_hash_table_contains(covered, GUINT_TO_POINTER(head->file.rank)) ||
             (!repeats && !head->file.fault))
             *head_at(survey, kept++) = *head;
     }
@@ -160,10 +160,10 @@ static void read_text_heads(struct survey *survey, guint first)
 static void add_text(struct survey *survey, const GString *listing, const char *subfolder, const char *prefix)
 {
     guint first = survey->heads->len;
-    /* TAU calls a process -1 if nothing set its node. */
-    g_autofree char *nodeless = g_strconcat(prefix, ".-1", NULL);
+    /* TAU calls a process -1 if nothing set its rank. */
+    g_autofree char *rankless = g_strconcat(prefix, ".-1", NULL);
     for (int pass = 0; pass < 2 && survey->heads->len == first; pass++) {
-        const char *start = pass ? nodeless : prefix;
+        const char *start = pass ? rankless : prefix;
         FOR_EACH_NAME(name, listing)
         {
             if (!g_str_has_prefix(name, start))

@@ -48,7 +48,7 @@ static void complain(struct worker *worker, enum problem_kind kind, const struct
     const struct run *run = worker->source.run;
     const char *path = path_of(run, file, worker->path);
     if (run->format == RUN_TAU_XML)
-        problems_add(run->problems, kind, "%s, at node %u, context %u, thread %u, %s", path, file->node,
+        problems_add(run->problems, kind, "%s, at node %u, context %u, thread %u, %s", path, file->rank,
                      file->context, file->thread, fault);
     else
         problems_add(run->problems, kind, "%s %s", path, fault);
@@ -168,7 +168,7 @@ static void visit_rank(void *shared, unsigned number, size_t item)
     for (size_t first = rank->first_file, end; first < rank->end_file; first = end) {
         const struct run_file *file = &run->files[first];
         struct process process = {
-            .rank = file->node, .context = file->context, .rank_index = rank->index, .file_index = first};
+            .rank = file->rank, .context = file->context, .rank_index = rank->index, .file_index = first};
         end = first + 1;
         while (run->format != RUN_NATIVE && end < rank->end_file && run->files[end].context == file->context)
             end++;
@@ -191,10 +191,10 @@ static GArray *choose_ranks(const struct run *run, const struct filter *filter)
     GArray *ranks = g_array_new(false, false, sizeof(struct rank));
     for (struct rank rank = {0}; rank.first_file < run->file_count;
          rank.first_file = rank.end_file, rank.index++) {
-        uint32_t node = run->files[rank.first_file].node;
-        while (rank.end_file < run->file_count && run->files[rank.end_file].node == node)
+        uint32_t number = run->files[rank.first_file].rank;
+        while (rank.end_file < run->file_count && run->files[rank.end_file].rank == number)
             rank.end_file++;
-        if (filter_takes_rank(filter, node))
+        if (filter_takes_rank(filter, number))
             g_array_append_val(ranks, rank);
     }
     return ranks;
@@ -256,7 +256,7 @@ static bool fail_for_nothing(const struct walk *walk, GError **error)
     if (!walk->ranks->len)
         return read_fail(error,
                          "the run has none of the ranks that were asked for; its ranks go from %u to %u",
-                         walk->run->files[0].node, walk->run->files[walk->run->file_count - 1].node);
+                         walk->run->files[0].rank, walk->run->files[walk->run->file_count - 1].rank);
     size_t count;
     const struct problem *problems = problems_list(walk->run->problems, &count);
     if (count && problems[0].kind == PROBLEM_BAD_FILE)

@@ -26,7 +26,7 @@ struct part {
 
 static bool read_place(const struct xml_tag *tag, struct run_file *file)
 {
-    return xml_number_attribute(tag, "node", IMAGE_MAX_NODE_NUMBER, &file->node) &&
+    return xml_number_attribute(tag, "node", IMAGE_MAX_RANK, &file->rank) &&
            xml_number_attribute(tag, "context", UINT32_MAX, &file->context) &&
            xml_number_attribute(tag, "thread", UINT32_MAX, &file->thread);
 }

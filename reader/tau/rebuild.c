@@ -330,7 +330,7 @@ static void add_metrics(struct rebuilder *rebuilder, const struct sheet *sheets,
 static void add_metadata(struct rebuilder *rebuilder, const struct run_file *file, struct span metadata)
 {
     struct profile *profile = rebuilder->profile;
-    struct head head = {.identity = {.node = file->node, .context = file->context, .flags = IMAGE_NODE_SET}};
+    struct head head = {.identity = {.rank = file->rank, .context = file->context, .flags = IMAGE_RANK_SET}};
     if (!ALLOCATE(rebuilder, profile->metadata,
                   (size_t)(metadata.end - metadata.start) / strlen("<name><><value><>")))
         return;

@@ -82,7 +82,7 @@ struct trace_communicator {
     bool is_inter;
     GArray *members; /* struct trace_member, by world rank: those that were read */
 };
-/* The first is the program's own transport, whose peers are node numbers; it has no members. */
+/* The first is the program's own transport, whose peers are ranks; it has no members. */
 enum { OWN_TRANSPORT_INDEX, WORLD_INDEX };
 
 struct trace {

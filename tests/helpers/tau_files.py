@@ -53,7 +53,7 @@ def timers(report):
 def copy_stored_run(folder):
     """Two ranks of tests/programs/reader/ring.c, of which rank 1 was killed. Returns their files, by rank."""
     shutil.copytree(STORED / "native", folder, dirs_exist_ok=True)
-    return sorted((folder / "tarry-data").iterdir(), key=lambda path: Image(path).get("node"))
+    return sorted((folder / "tarry-data").iterdir(), key=lambda path: Image(path).get("rank"))
 
 
 class Image:
@@ -66,7 +66,7 @@ class Image:
         "family": (40, "Q"),
         "mpi_init": (48, "q"),
         "world_size": (56, "I"),
-        "node": (60, "I"),
+        "rank": (60, "I"),
         "context": (64, "I"),
         "flags": (72, "I"),
         "start": (168, "q"),

@@ -120,7 +120,7 @@ static void trees_at_and_past_the_depth_limit(void **state)
 static void trees_past_the_node_limit(void **state)
 {
     (void)state;
-    rts_settings.max_nodes = 50;
+    rts_settings.max_paths = 50;
     play_on_threads(30, 8);
 }
 

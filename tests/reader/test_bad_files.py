@@ -68,7 +68,7 @@ def test_what_is_no_file(work, make, cause):
     (lambda path: path.write_text(SOUND), "is not a Tarry profile"),
     (lambda path: Image(path).save(path, checksum=12345), "is garbled: its checksum does not match"),
     (lambda path: Image(path).save(path, used=1 << 60), "is cut short"),
-    (lambda path: Image(path).save(path, node=1 << 30), "has a rank past the limit"),
+    (lambda path: Image(path).save(path, rank=1 << 30), "has a rank past the limit"),
     (lambda path: Image(path).save(path, version=2), "has a newer format version"),
 ])
 def test_bad_native_file(work, damage, cause):

@@ -86,7 +86,7 @@ static void write_rank(struct truth *truth, uint32_t rank, const char *depth, st
         timers[i] = (struct profile_timer){{names[i], strlen(names[i])}, "TAU_USER", "", "", 0, 0, 0, 0};
     struct profile_thread threads[MOST_THREADS] = {{0}};
     struct profile profile = {
-        .header.identity.node = rank,
+        .header.identity.rank = rank,
         .timers = timers,
         .timer_count = TIMERS,
         .metrics = (struct profile_metric[]){{"TIME", -1, 1}, {"PAPI_TOT_INS", 0, 1}},

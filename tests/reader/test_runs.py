@@ -6,25 +6,25 @@ import pytest
 
 from tau_files import STORED, Image, copy_stored_run, solver_text, timers, total_calls, write_solvers
 
-NODE_SET, CHILD = 1, 2
+RANK_SET, CHILD = 1, 2
 EPOCH = 1_800_000_000
 serial_numbers = itertools.count(1)
 
 
-def add_process(work, node, at, world_size=0, job=0, lasts=1, mpi=True, family=None, **fields):
+def add_process(work, rank, at, world_size=0, job=0, lasts=1, mpi=True, family=None, **fields):
     """Times are in seconds. Each process calls `work` ten times."""
     def ns(seconds):
         return EPOCH * 10 ** 9 + int(seconds * 1e9)
 
-    image = min(map(Image, (STORED / "native/tarry-data").iterdir()), key=lambda image: image.get("node"))
+    image = min(map(Image, (STORED / "native/tarry-data").iterdir()), key=lambda image: image.get("rank"))
     number = next(serial_numbers)
     image.save(
         work.path / "tarry-data" / f"{number * 7919 % 10007}.tarry", **{
-            "node": node,
+            "rank": rank,
             "world_size": world_size,
             "job": job,
             "family": family or 1000 + number,
-            "flags": NODE_SET,
+            "flags": RANK_SET,
             "start": ns(at),
             "mpi_init": ns(at) + 1000 if world_size and mpi else 0,
             "beat": ns(at + lasts),
@@ -110,7 +110,7 @@ def test_processes_without_mpi(work):
     add_process(work, 0, 0, lasts=10)
     add_process(work, 5, 3, lasts=10)
     add_process(work, 1, 100)  # overlaps none
-    add_process(work, 0, 100.5, flags=0)  # set no node
+    add_process(work, 0, 100.5, flags=0)  # set no rank
     assert runs(work) == [(2, 2), (1, 1), (1, 1)]
     assert not complaints(work, "--run", 1)
 
@@ -118,7 +118,7 @@ def test_processes_without_mpi(work):
 def test_children_join_the_run_of_their_parent(work):
     add_process(work, 0, 0, 2, job=1, family=11)
     add_process(work, 1, 0, 2, job=1, family=12)
-    add_process(work, 1, 900, 2, job=1, family=12, mpi=False, context=1, flags=NODE_SET | CHILD)
+    add_process(work, 1, 900, 2, job=1, family=12, mpi=False, context=1, flags=RANK_SET | CHILD)
     add_process(work, 0, -1, 2, job=1, family=11, mpi=False)  # a wrapper, with the same context
     add_job(work, 2, 500, job=2)
     assert runs(work) == [(2, 4), (2, 2)]
