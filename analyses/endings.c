@@ -6,7 +6,7 @@
 enum { NORMAL, RUNNING, STOPPED, FAILED, CRASHED };
 enum { MOST_FRAMES_NAMED = 8 };
 
-G_GNUC_PRINTF(3, 4) static struct ending ending(const char *kind, int gravity, const char *format, ...)
+G_GNUC_PRINTF(3, 4) static struct ending named(const char *kind, int gravity, const char *format, ...)
 {
     struct ending made = {.kind = kind, .gravity = gravity};
     va_list arguments;
@@ -22,33 +22,75 @@ static struct ending by_signal(int number)
     bool crash = number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
                  number == SIGABRT || number == SIGSYS || number == SIGTRAP;
     if (!name)
-        return ending("signal", STOPPED, "ended by signal %d", number);
-    return ending("signal", crash ? CRASHED : STOPPED, "%s SIG%s", crash ? "crashed with" : "ended by", name);
+        return named("signal", STOPPED, "ended by signal %d", number);
+    return named("signal", crash ? CRASHED : STOPPED, "%s SIG%s", crash ? "crashed with" : "ended by", name);
 }
 
-struct ending ending_of(const struct model_rank *rank, enum run_format format)
+static struct ending by_exit(struct ending_facts facts)
 {
-    bool unfinalized =
-        format == RUN_NATIVE && rank->threads[0].mpi_setup > 0 && !(rank->flags & IMAGE_MPI_FINALIZED);
-    switch (rank->ending) {
+    bool quit = facts.how == IMAGE_QUIT;
+    struct ending ending =
+        !quit && !facts.status && !facts.unfinalized
+            ? named("finished", NORMAL, "finished normally")
+            : named("exited", FAILED, "%s with status %d%s", quit ? "called _exit" : "exited", facts.status,
+                    facts.unfinalized ? " (no MPI_Finalize)" : "");
+    ending.succeeded = !facts.status;
+    ending.cut_short = quit && facts.in_timer;
+    return ending;
+}
+
+static struct ending cut_short(struct ending ending)
+{
+    ending.cut_short = true;
+    return ending;
+}
+
+struct ending ending_of(struct ending_facts facts)
+{
+    switch (facts.how) {
     case IMAGE_EXITED:
     case IMAGE_QUIT:
-        if (rank->ending == IMAGE_EXITED && !rank->status && !unfinalized)
-            return ending("finished", NORMAL, "finished normally");
-        return ending("exited", FAILED, "%s with status %d%s",
-                      rank->ending == IMAGE_QUIT ? "called _exit" : "exited", rank->status,
-                      unfinalized ? " (no MPI_Finalize)" : "");
-    case IMAGE_SIGNALLED:
-        return by_signal(rank->status);
-    case IMAGE_ABORTED:
-        return ending("aborted", CRASHED, "called MPI_Abort with code %d", rank->status);
+        return by_exit(facts);
     case IMAGE_REPLACED:
-        return ending("replaced", RUNNING, "called exec");
+        return named("replaced", RUNNING, "called exec");
+    case IMAGE_SIGNALLED:
+        return cut_short(by_signal(facts.status));
+    case IMAGE_ABORTED:
+        return cut_short(named("aborted", CRASHED, "called MPI_Abort with code %d", facts.status));
     default:
-        return rank->alive ? ending("running", RUNNING, "still running")
-                           : ending("killed", STOPPED,
-                                    "killed without notice (SIGKILL, out of memory or a lost host)");
+        return cut_short(
+            facts.alive
+                ? named("running", RUNNING, "still running")
+                : named("killed", STOPPED, "killed without notice (SIGKILL, out of memory or a lost host)"));
     }
+}
+
+/* TAU's files do not say whether MPI_Finalize was reached. */
+static bool lacks_finalize(uint32_t flags, enum run_format format)
+{
+    return format == RUN_NATIVE && !(flags & IMAGE_MPI_FINALIZED);
+}
+
+struct ending ending_of_process(const struct profile *profile, enum run_format format)
+{
+    const struct image_header *header = &profile->header;
+    return ending_of((struct ending_facts){
+        .how = header->ending,
+        .status = header->status,
+        .alive = process_is_alive(profile),
+        .unfinalized = header->identity.mpi_init_ns && lacks_finalize(header->identity.flags, format),
+        .in_timer = profile->thread_count && profile->threads[0].stack_depth > 1});
+}
+
+struct ending ending_of_rank(const struct model_rank *rank, enum run_format format)
+{
+    const struct model_thread *main_thread = rank->thread_count ? rank->threads : &(struct model_thread){0};
+    return ending_of((struct ending_facts){.how = rank->ending,
+                                           .status = rank->status,
+                                           .alive = rank->alive,
+                                           .unfinalized = main_thread->mpi_setup > 0 &&
+                                                          lacks_finalize(rank->flags, format),
+                                           .in_timer = main_thread->stack_depth > 1});
 }
 
 static double time_there(const struct model_thread *thread)
@@ -108,7 +150,7 @@ GArray *endings_group(const struct model *model)
     struct grouping grouping = {g_array_new(FALSE, FALSE, sizeof(struct ending_group)), counts, key};
     g_array_set_clear_func(grouping.groups, clear_group);
     for (const struct model_rank *rank = model->ranks; rank < model->ranks + model->rank_count; rank++) {
-        struct ending how = ending_of(rank, model->run->format);
+        struct ending how = ending_of_rank(rank, model->run->format);
         add_thread(&grouping, rank, &how, rank->threads);
         for (uint32_t i = 1; how.gravity != NORMAL && i < rank->thread_count; i++)
             if (rank->threads[i].stack_depth > 1)

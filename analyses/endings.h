@@ -5,13 +5,27 @@
 #include "reader/model/model.h"
 #include "reader/support/readable.h"
 
+/* What a process's file says of its end. */
+struct ending_facts {
+    enum image_ending how;
+    int32_t status;
+    bool alive;       /* its heartbeat goes on */
+    bool unfinalized; /* it called MPI_Init, but not MPI_Finalize */
+    bool in_timer;    /* its main thread had a timer open */
+};
+
+/* What they mean. Every command that names or judges an ending takes it from here. */
 struct ending {
     const char *kind;   /* "finished", "exited", "signal", "aborted", "killed", "replaced" or "running" */
     struct phrase text; /* "crashed with SIGSEGV", to follow "rank 3" or "ranks 0-2" */
     int gravity;        /* 0 for a normal end; highest for what likely ended the whole job */
+    bool succeeded;     /* it ended by itself, with status 0 */
+    bool cut_short;     /* its open timers count only up to its last sign of life */
 };
 
-struct ending ending_of(const struct model_rank *rank, enum run_format format);
+struct ending ending_of(struct ending_facts facts);
+struct ending ending_of_process(const struct profile *profile, enum run_format format);
+struct ending ending_of_rank(const struct model_rank *rank, enum run_format format);
 
 /* Ranks that ended alike, with a thread in the same timers. */
 struct ending_group {

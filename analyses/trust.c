@@ -1,4 +1,6 @@
 #include "analyses/trust.h"
+
+#include "analyses/endings.h"
 #include "reader/support/readable.h"
 
 #include <math.h>
@@ -39,9 +41,7 @@ static void note_gaps(struct trust *trust, const struct model *model)
 static void note_unfinished(struct trust *trust, const struct model *model)
 {
     for (uint32_t i = 0; i < model->rank_count; i++) {
-        uint32_t ending = model->ranks[i].ending;
-        if (ending == IMAGE_RUNNING || ending == IMAGE_SIGNALLED || ending == IMAGE_ABORTED ||
-            (ending == IMAGE_QUIT && model->ranks[i].threads[0].stack_depth > 1)) {
+        if (ending_of_rank(&model->ranks[i], model->run->format).cut_short) {
             note(trust, "unfinished", false,
                  "The run did not reach its end: open timers count up to each rank's last sign of life.");
             return;

@@ -64,9 +64,9 @@ static char *wait_text(const struct live_rank *rank, const struct live_thread *t
     if (rank->state == LIVE_SILENT)
         return g_strdup("silent: killed or stopped");
     if (rank->state == LIVE_ENDED) {
-        struct model_rank ended = {
-            .ending = rank->ending, .status = rank->status, .threads = &(struct model_thread){0}};
-        return g_strdup(ending_of(&ended, RUN_NATIVE).text.text);
+        struct ending_facts facts = {
+            .how = rank->ending, .status = rank->status, .unfinalized = rank->uses_mpi && !rank->finalized};
+        return g_strdup(ending_of(facts).text.text);
     }
     GString *text = g_string_new(thread->wait_count > 1 ? "one of: " : "");
     for (uint32_t i = 0; i < thread->wait_count; i++) {

@@ -1,44 +1,36 @@
 #include "views/runs.h"
 
+#include "analyses/endings.h"
 #include "reader/runs/walk.h"
 #include "views/output/table.h"
 
 #include <math.h>
 
 struct first_rank {
+    enum run_format format;
     char *command;
     const char *ending;
+    bool uses_mpi, replaced; /* of the process that has that ending */
 };
 
-static const char *ending_of(const struct process *process)
-{
-    const struct image_header *header = &process->profile->header;
-    switch (header->ending) {
-    case IMAGE_RUNNING:
-        return process_is_alive(process->profile) ? "running" : "killed";
-    case IMAGE_SIGNALLED:
-        return "signalled";
-    case IMAGE_ABORTED:
-        return "aborted";
-    case IMAGE_REPLACED:
-        return NULL;
-    default:
-        return header->status ? "failed" : "finished";
-    }
-}
-
+/* The process that runs MPI speaks for the rank; else the first that did not call exec. */
 static void visit(void *state, const struct process *process)
 {
     struct first_rank *first = state;
+    const struct image_header *header = &process->profile->header;
+    bool uses_mpi = header->identity.mpi_init_ns;
     if (!first->command)
         first->command = g_strdup(profile_metadata_value(process->profile, METADATA_COMMAND));
-    if (!first->ending)
-        first->ending = ending_of(process);
+    if (first->ending && (first->uses_mpi || (!uses_mpi && !first->replaced)))
+        return;
+    first->ending = ending_of_process(process->profile, first->format).kind;
+    first->uses_mpi = uses_mpi;
+    first->replaced = header->ending == IMAGE_REPLACED;
 }
 
 static struct first_rank read_first_rank(struct run *run)
 {
-    struct first_rank first = {0};
+    struct first_rank first = {.format = run->format};
     struct filter filter = {0};
     filter_add_rank(&filter, run->files->rank);
     run_walk(run, &filter, &(struct visitor){.visit = visit, .in_order = true}, &first, NULL);

@@ -1,6 +1,8 @@
 /* Lines up the timers, paths and sampled functions of several runs. */
 #include "analyses/diff/diff.h"
 
+#include "analyses/endings.h"
+
 #include <string.h>
 
 static guint hash_path(gconstpointer key)
@@ -172,7 +174,7 @@ static void add_whole_run(struct diff *diff, const struct model *model, bool sel
     for (uint32_t i = 0; i < model->rank_count; i++) {
         const struct model_rank *rank = &model->ranks[i];
         time = MAX(time, rank->wall - (rank->thread_count ? rank->threads[0].mpi_setup : 0));
-        unfinished |= (rank->ending != IMAGE_EXITED && rank->ending != IMAGE_QUIT) || rank->status != 0;
+        unfinished |= !ending_of_rank(rank, model->run->format).succeeded;
     }
     struct diff_row *row = named_row(diff, DIFF_RUN, "the whole run");
     row->selected = selected;

@@ -101,6 +101,15 @@ def test_another_table_as_csv(run):
     assert [(row["rank"], row["useful_seconds"]) for row in rows] == [("0", "3"), ("1", "6")]
 
 
+@pytest.mark.parametrize("ending, kind", [
+    ("return 0", "finished"), ("return 3", "exited"), ("_exit(0)", "exited"), ("raise(SIGTERM)", "signal"),
+    ("abort()", "signal"), ('execl("/bin/true", "true", NULL)', "replaced")])
+def test_commands_call_an_ending_by_one_name(work, ending, kind):
+    work.run(work.build("cli/ending.c", f"-DENDING={ending}"), status=None)
+    report = work.json("report")
+    assert work.json("runs")["runs"][0]["state"] == report["run"]["ending"] == report["ranks"][0]["ending"] == kind
+
+
 def test_a_failed_export_keeps_the_old_file(run):
     run.run("tarry", "export", "--format", "folded", "-o", "stacks")
     before = (run.path / "stacks").read_text()

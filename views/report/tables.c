@@ -315,7 +315,7 @@ void view_ranks(struct output *out, const struct report *report)
         table_number(table, load->useful);
         table_number(table, load->span - load->useful);
         table_number(table, rank->peak_memory_kib ? 1024.0 * rank->peak_memory_kib : NAN);
-        table_text(table, ending_of(rank, model->run->format).kind);
+        table_text(table, ending_of_rank(rank, model->run->format).kind);
         table_count(table, model_real_threads(rank));
         table_text(table, rank->cpus);
         table_text(table, rank->cores);
