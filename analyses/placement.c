@@ -1,45 +1,21 @@
 #include "analyses/placement.h"
 
+#include "base/ranges.h"
+
 #include <math.h>
-#include <stdlib.h>
 
 /* Workers that use less of their CPUs than this sleep, and do not fight over them. */
 static const double BUSY_SHARE = 0.3;
 /* On a host with more distinct lists than this, only equal lists are compared. */
 enum { MOST_LISTS_COMPARED = 512 };
 
-struct range {
-    unsigned long first, last;
-};
-
-/* Reads the next range of a list such as "0-3,8". */
-static bool next_range(const char **list, struct range *range)
-{
-    char *end;
-    if (!g_ascii_isdigit(**list))
-        return false;
-    range->first = range->last = strtoul(*list, &end, 10);
-    if (*end == '-')
-        range->last = strtoul(end + 1, &end, 10);
-    *list = end + (*end == ',');
-    return range->first <= range->last;
-}
-
-static uint32_t list_size(const char *list)
-{
-    uint32_t size = 0;
-    for (struct range range; next_range(&list, &range);)
-        size += range.last - range.first + 1;
-    return size;
-}
-
 static bool list_within(const char *inner, const char *outer)
 {
-    struct range small, large;
-    bool more = next_range(&outer, &large);
-    while (next_range(&inner, &small)) {
+    struct number_range small, large;
+    bool more = range_list_next(&outer, &large);
+    while (range_list_next(&inner, &small)) {
         while (more && large.last < small.first)
-            more = next_range(&outer, &large);
+            more = range_list_next(&outer, &large);
         if (!more || small.first < large.first || small.last > large.last)
             return false;
     }
@@ -81,7 +57,7 @@ static void add_claims(const struct examination *exam, GArray *claims, uint32_t 
         double cpu = useful > 0 ? total_cpu * workers[i].useful / useful : 0;
         double awake = workers[i].useful - (workers[i].thread == rank->threads ? rank->working_sleep : 0);
         struct claim claim = {list_of(rank, workers[i].thread, cores), index, cpu, CLAMP(awake, 0, cpu)};
-        if (list_size(claim.list))
+        if (range_list_size(claim.list))
             g_array_append_val(claims, claim);
     }
 }
@@ -90,7 +66,7 @@ static void add_claims(const struct examination *exam, GArray *claims, uint32_t 
 static bool examine_list(const struct examination *exam, const GArray *claims, const char *list, bool cores)
 {
     const struct claim *claim = (const struct claim *)claims->data;
-    struct crowd crowd = {.list = list, .places = list_size(list), .hardware_threads = cores};
+    struct crowd crowd = {.list = list, .places = range_list_size(list), .hardware_threads = cores};
     double cpu = 0, computing = 0, most = 0;
     uint32_t last_rank = MODEL_NONE;
     for (guint i = 0; i < claims->len; i++) {
@@ -142,7 +118,7 @@ static bool find_crowds(const struct examination *exam, const GArray *indices, b
     for (guint i = 0; i < groups->len; i++) {
         const GArray *group = groups->pdata[i];
         const char *list = g_array_index(group, struct claim, 0).list;
-        bool holds_others = list_size(list) > 1 && groups->len <= MOST_LISTS_COMPARED;
+        bool holds_others = range_list_size(list) > 1 && groups->len <= MOST_LISTS_COMPARED;
         found |= examine_list(exam, holds_others ? claims : group, list, cores);
     }
     return found;
@@ -175,9 +151,9 @@ struct placement placement_examine(const struct model *model, const struct workl
         const GArray *neighbours = g_hash_table_lookup(by_name, rank->host);
         if (sharing[i])
             g_array_append_val(placement.sharing, rank->rank);
-        if (neighbours->len > 1 && rank->host_cores > 1 && list_size(rank->cores) >= rank->host_cores)
+        if (neighbours->len > 1 && rank->host_cores > 1 && range_list_size(rank->cores) >= rank->host_cores)
             g_array_append_val(placement.unbound, rank->rank);
-        if (model->run->rank_count > 1 && list_size(rank->numa_nodes) > 1)
+        if (model->run->rank_count > 1 && range_list_size(rank->numa_nodes) > 1)
             g_array_append_val(placement.across_numa, rank->rank);
     }
     g_free(sharing);

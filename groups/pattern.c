@@ -1,5 +1,6 @@
 #include "groups/pattern.h"
 
+#include "base/source_place.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -174,10 +175,10 @@ size_t signature_room(size_t length)
 static struct signature make_signature(const char *text, char *room, bool is_entry)
 {
     static const char types[] = "void bool char short int long unsigned signed float double const static";
-    const char *location = strstr(text, " [{");
-    const char *end = location && is_entry ? location : text + strlen(text);
+    const char *location = source_place_of(text).name_end;
+    const char *end = is_entry ? location : text + strlen(text);
     struct parts parts = find_parts(text);
-    if (location && parts.open > location)
+    if (parts.open > location)
         parts = (struct parts){text, location};
     bool has_parameters = *parts.open == '(';
     /* "inner loop" is a timer's name, and "inner" no return type. */

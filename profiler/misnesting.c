@@ -1,5 +1,6 @@
 #include "profiler/misnesting.h"
 
+#include "base/source_place.h"
 #include "profiler/calls.h"
 #include "profiler/gate.h"
 #include "profiler/process/lifecycle.h"
@@ -107,7 +108,7 @@ static bool is_call_of(const struct image_frame *frame, const char *function, si
 {
     const struct timer *timer = compiled_timer(frame);
     const char *name = timer ? __atomic_load_n(&timer->full_name, __ATOMIC_ACQUIRE)->text : "";
-    return strncmp(name, function, length) == 0 && (!name[length] || strncmp(name + length, " [{", 3) == 0);
+    return strncmp(name, function, length) == 0 && source_place_of(name).name_end == name + length;
 }
 
 void misnesting_catch(const char *function)

@@ -1,5 +1,6 @@
 #include "rts/process.h"
 
+#include "base/ranges.h"
 #include "base/text.h"
 #include "rts/clock.h"
 #include "rts/files.h"
@@ -7,7 +8,6 @@
 
 #include <limits.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -89,25 +89,6 @@ uint64_t rts_time_awake(void)
     return running + strtoull(rest, NULL, 10);
 }
 
-void rts_write_list(char *list, size_t size, const unsigned long *bits, size_t bit_count)
-{
-    size_t length = 0, first = SIZE_MAX;
-    *list = '\0';
-    for (size_t bit = 0; bit <= bit_count && length + 16 < size; bit++) {
-        unsigned long rest = bit < bit_count ? bits[bit / LONG_WIDTH] >> bit % LONG_WIDTH : 0;
-        if (rest & 1 && first == SIZE_MAX) {
-            first = bit;
-        } else if (!(rest & 1) && first != SIZE_MAX) {
-            length += (size_t)snprintf(list + length, size - length, length ? ",%zu" : "%zu", first);
-            if (bit - 1 > first)
-                length += (size_t)snprintf(list + length, size - length, "-%zu", bit - 1);
-            first = SIZE_MAX;
-        } else if (!rest) {
-            bit |= LONG_WIDTH - 1;
-        }
-    }
-}
-
 void rts_thread_cpus(pid_t thread, char list[RTS_LIST_SIZE])
 {
     RTS_LOCKED;
@@ -116,7 +97,7 @@ void rts_thread_cpus(pid_t thread, char list[RTS_LIST_SIZE])
     bool known = sched_getaffinity(thread, sizeof bits, (cpu_set_t *)bits) == 0;
     if (known && memcmp(bits, last_bits, sizeof bits) != 0) { /* most threads have the same */
         memcpy(last_bits, bits, sizeof bits);
-        rts_write_list(last_list, sizeof last_list, bits, RTS_MAX_CPUS);
+        range_list_of_bits(last_list, sizeof last_list, bits, RTS_MAX_CPUS);
     }
     strcpy(list, known ? last_list : "");
 }

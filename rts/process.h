@@ -32,7 +32,5 @@ enum { RTS_MAX_CPUS = 8192, RTS_LIST_SIZE = 2048 };
 
 /* Where the thread may run, as in "0-3,8"; "" if it has ended. */
 void rts_thread_cpus(pid_t thread, char list[RTS_LIST_SIZE]);
-/* Writes the numbers of the bits that are set, in the same form. */
-void rts_write_list(char *list, size_t size, const unsigned long *bits, size_t bit_count);
 
 #endif

@@ -1,5 +1,6 @@
 #include "rts/topology.h"
 
+#include "base/ranges.h"
 #include "rts/files.h"
 #include "rts/identity.h"
 
@@ -79,14 +80,12 @@ void rts_places_of(const struct topology *topology, enum place_kind kind, const 
                    size_t size)
 {
     unsigned long bits[RTS_MAX_CPUS / LONG_WIDTH] = {0};
-    for (char *end; *cpus; cpus = end + (*end != '\0')) {
-        unsigned long first = strtoul(cpus, &end, 10),
-                      last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
-        for (unsigned long cpu = first; cpu <= last && cpu < topology->cpu_limit; cpu++) {
+    for (struct number_range range; range_list_next(&cpus, &range);) {
+        for (uint32_t cpu = range.first; cpu <= range.last && cpu < topology->cpu_limit; cpu++) {
             unsigned place = topology->places[cpu][kind] - 1U;
             if (place < RTS_MAX_CPUS)
                 bits[place / LONG_WIDTH] |= 1UL << place % LONG_WIDTH;
         }
     }
-    rts_write_list(list, size, bits, RTS_MAX_CPUS);
+    range_list_of_bits(list, size, bits, RTS_MAX_CPUS);
 }

@@ -1,6 +1,7 @@
 /* Call sites, samples, files and events. */
 #include "reader/model/gather.h"
 
+#include "base/source_place.h"
 #include "format/mpi.h"
 #include "reader/support/intern.h"
 #include "reader/tau/timers.h"
@@ -162,8 +163,7 @@ void gather_sample_rows(struct gatherer *gatherer, const struct sheet *sheet, st
         const char *code = sampled_code(row, on_paths);
         if (!code)
             continue;
-        const char *location = strstr(code, " [{");
-        g_autofree char *name = g_strndup(code, location ? (size_t)(location - code) : strlen(code));
+        g_autofree char *name = g_strndup(code, source_place_of(code).name_end - code);
         struct function_key key = {intern(name), intern(""), strstr(row->name.text, "[CONTEXT] MPI") != NULL};
         add_to_function(gatherer, key, (uint64_t)row->calls, row->exclusive);
         record->sampled += row->exclusive;

@@ -1,44 +1,24 @@
 #include "reader/runs/filter.h"
 
+#include "base/ranges.h"
 #include "reader/support/problems.h"
 
 #include <string.h>
 
-struct range {
-    uint32_t first, last;
-};
-
-static void add_range(GArray **ranges, struct range range)
+static void add_range(GArray **ranges, struct number_range range)
 {
     if (!*ranges)
         *ranges = g_array_new(false, false, sizeof range);
     g_array_append_val(*ranges, range);
 }
 
-static bool read_number(char *text, uint32_t *number)
-{
-    guint64 value = 0;
-    bool valid = g_ascii_string_to_unsigned(g_strstrip(text), 10, 0, UINT32_MAX, &value, NULL);
-    *number = (uint32_t)value;
-    return valid;
-}
-
-static bool read_range(char *text, struct range *range)
-{
-    char *dash = strchr(text, '-');
-    if (dash)
-        *dash = '\0';
-    return read_number(text, &range->first) && read_number(dash ? dash + 1 : text, &range->last) &&
-           range->first <= range->last;
-}
-
 static bool add_list(GArray **ranges, const char *list, const char *what, GError **error)
 {
-    g_auto(GStrv) parts = g_strsplit(list, ",", -1);
-    char **part = parts;
-    for (struct range range; *part && read_range(*part, &range); part++)
+    if (!range_list_is_valid(list))
+        return read_fail(error, "'%s' is no list of %s, such as 0-3,8", list, what);
+    for (struct number_range range; range_list_next(&list, &range);)
         add_range(ranges, range);
-    return (*list && !*part) || read_fail(error, "'%s' is no list of %s, such as 0-3,8", list, what);
+    return true;
 }
 
 bool filter_add_ranks(struct filter *filter, const char *list, GError **error)
@@ -48,7 +28,7 @@ bool filter_add_ranks(struct filter *filter, const char *list, GError **error)
 
 void filter_add_rank(struct filter *filter, uint32_t rank)
 {
-    add_range(&filter->ranks, (struct range){rank, rank});
+    add_range(&filter->ranks, (struct number_range){rank, rank});
 }
 
 bool filter_add_threads(struct filter *filter, const char *list, GError **error)
@@ -84,7 +64,7 @@ void filter_clear(struct filter *filter)
 static bool in_ranges(const GArray *ranges, uint32_t number)
 {
     for (guint i = 0; ranges && i < ranges->len; i++) {
-        struct range range = g_array_index(ranges, struct range, i);
+        struct number_range range = g_array_index(ranges, struct number_range, i);
         if (range.first <= number && number <= range.last)
             return true;
     }
@@ -138,15 +118,11 @@ bool filter_takes_timer(const struct filter *filter, const char *name, const cha
 
 char *number_list_text(const uint32_t *numbers, size_t count, size_t most_ranges)
 {
-    GString *text = g_string_new(NULL);
-    size_t next = 0;
-    for (size_t ranges = 0; next < count && ranges < most_ranges; ranges++) {
-        size_t first = next++;
-        while (next < count && numbers[next] - numbers[next - 1] <= 1)
-            next++;
-        g_string_append_printf(text, "%s%u", ranges ? "," : "", numbers[first]);
-        if (numbers[next - 1] != numbers[first])
-            g_string_append_printf(text, "-%u", numbers[next - 1]);
-    }
-    return g_string_free(next < count ? g_string_append(text, ",...") : text, false);
+    size_t size = MIN(count, most_ranges) * RANGE_ROOM + 1;
+    g_autofree char *text = g_malloc(size);
+    struct range_writer writer = {.text = text, .size = size, .most = most_ranges};
+    for (size_t i = 0; i < count; i++)
+        range_writer_add(&writer, numbers[i], numbers[i]);
+    range_writer_end(&writer);
+    return g_strconcat(text, writer.left_out ? ",..." : "", NULL);
 }

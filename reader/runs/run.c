@@ -1,5 +1,6 @@
 #include "reader/runs/run.h"
 
+#include "base/ranges.h"
 #include "reader/archive/archive.h"
 #include "reader/runs/survey.h"
 #include "reader/support/readable.h"
@@ -165,19 +166,20 @@ static bool note_missing_ranks(struct run *run, const struct group *group)
     enum { MOST_RANGES = 8 };
     uint32_t size =
         run->world_size || !group->by_tau ? run->world_size : run->files[run->file_count - 1].rank;
-    g_autoptr(GString) list = g_string_new(NULL);
-    uint32_t expected = 0, missing = 0, ranges = 0;
+    char ranges[MOST_RANGES * RANGE_ROOM];
+    struct range_writer writer = {
+        .text = ranges, .size = sizeof ranges, .separator = ", ", .most = MOST_RANGES};
+    uint32_t expected = 0, missing = 0;
     for (size_t i = 0; i <= run->file_count && expected < size; i++) {
         uint32_t next = i < run->file_count ? MIN(run->files[i].rank, size) : size;
-        if (next > expected && ranges++ < MOST_RANGES) {
-            g_string_append_printf(list, "%s%u", list->len ? ", " : "", expected);
-            if (next - expected > 1)
-                g_string_append_printf(list, "-%u", next - 1);
+        if (next > expected) {
+            range_writer_add(&writer, expected, next - 1);
+            missing += next - expected;
         }
-        missing += next > expected ? next - expected : 0;
         expected = next + 1;
     }
-    if (ranges > MOST_RANGES)
+    g_autoptr(GString) list = g_string_new(range_writer_end(&writer));
+    if (writer.left_out)
         g_string_append_printf(list, " and more, %s in all,", text_count(missing).text);
     if (run->world_size)
         g_string_append_printf(list, " of %u", run->world_size);

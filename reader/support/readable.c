@@ -1,5 +1,7 @@
 #include "reader/support/readable.h"
 
+#include "base/ranges.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdbool.h>
@@ -170,27 +172,17 @@ struct phrase text_counted(uint64_t count, const char *noun)
     return phrase("%s %s%s", text_count(count).text, noun, count == 1 ? "" : plural);
 }
 
-/* Appends up to `most` ranges, and returns how many numbers they hold. */
-static size_t append_ranges(GString *list, const uint32_t *numbers, size_t count, size_t most)
-{
-    size_t at = 0;
-    for (; at < count && most; at++, most--) {
-        size_t first = at;
-        while (at + 1 < count && numbers[at + 1] == numbers[at] + 1)
-            at++;
-        g_string_append_printf(list, "%s%u", first ? ", " : "", numbers[first]);
-        if (at > first)
-            g_string_append_printf(list, "-%u", numbers[at]);
-    }
-    return at;
-}
-
 struct phrase text_numbered(const char *noun, const uint32_t *numbers, size_t count)
 {
-    g_autoptr(GString) list = g_string_new(NULL);
-    size_t named = append_ranges(list, numbers, count, count <= 6 ? 6 : 3);
-    if (named < count)
-        g_string_append_printf(list, " and %s more", text_count(count - named).text);
+    enum { FEW = 6 };
+    char list[FEW * RANGE_ROOM];
+    struct range_writer writer = {
+        .text = list, .size = sizeof list, .separator = ", ", .most = count <= FEW ? FEW : 3};
+    for (size_t i = 0; i < count; i++)
+        range_writer_add(&writer, numbers[i], numbers[i]);
+    range_writer_end(&writer);
+    struct phrase more =
+        writer.left_out ? phrase(" and %s more", text_count(writer.left_out).text) : (struct phrase){""};
     const char *plural = g_str_has_suffix(noun, "s") ? "es" : "s";
-    return phrase("%s%s %s", noun, count == 1 ? "" : plural, list->str);
+    return phrase("%s%s %s%s", noun, count == 1 ? "" : plural, list, more.text);
 }

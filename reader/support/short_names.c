@@ -1,4 +1,5 @@
 /* Shortens names as compilers and TAU write them: "int ns::A<T>::f(int) const [{/src/a.cpp} {12,0}]". */
+#include "base/source_place.h"
 #include "format/image.h"
 #include "reader/support/readable.h"
 
@@ -7,25 +8,18 @@
 
 enum { BRIEF_WIDTH = 48, LONGEST_PARSED = 1 << 16 };
 
-static const char *source_position(const GString *name)
-{
-    return g_str_has_suffix(name->str, "}]") ? g_strrstr(name->str, " [{") : NULL;
-}
-
 static void drop_folders(GString *name)
 {
-    const char *position = source_position(name);
-    const char *path_end = position ? strchr(position, '}') : NULL;
-    const char *slash = path_end ? memrchr(position, '/', path_end - position) : NULL;
-    if (slash)
-        g_string_erase(name, position + 3 - name->str, slash - position - 2);
+    struct source_place place = source_place_of(name->str);
+    if (place.path)
+        g_string_erase(name, place.path - name->str, place.file - place.path);
 }
 
 static void drop_position(GString *name)
 {
-    const char *position = source_position(name);
-    if (position && position > name->str)
-        g_string_truncate(name, position - name->str);
+    struct source_place place = source_place_of(name->str);
+    if (place.path && place.name_end > name->str)
+        g_string_truncate(name, place.name_end - name->str);
 }
 
 static void drop_noise(GString *name)
