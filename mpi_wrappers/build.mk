@@ -16,7 +16,7 @@ LINT_FLAGS += $(MPI_CFLAGS)
 # Vector loads of fields that have just been stored one by one would stall.
 $(MPI_OBJECTS): private PART_CFLAGS += $(MPI_CFLAGS) -fno-plt -fno-tree-slp-vectorize
 
-$(MPI_GENERATOR): $(call objects,$(wildcard mpi_wrappers/generator/*.c))
+$(MPI_GENERATOR): $(call objects,$(wildcard mpi_wrappers/generator/*.c) format/mpi_calls.c)
 	$(LINK)
 
 # Named after the header, so that another MPICC makes everything anew.

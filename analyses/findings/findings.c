@@ -1,5 +1,7 @@
 #include "analyses/findings/inquiry.h"
 
+#include "format/mpi_calls.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -82,7 +84,7 @@ const struct model_timer *inquiry_blame_call(const struct inquiry *inquiry, stru
         if (!(timer->flags & TIMER_MPI) || (timer->flags & mask) != flags || model_is_mpi_setup(timer->name))
             continue;
         /* TAU's wait before each collective is part of that call. */
-        if (!g_str_has_prefix(timer->name, "MPI Collective Sync") &&
+        if (!mpi_call_is(timer->name, CALL_TAU_SYNC) &&
             (!worst || weigh(&timer->inclusive) > weigh(&worst->inclusive)))
             worst = timer;
     }

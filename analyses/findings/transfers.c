@@ -2,9 +2,9 @@
  * waits for that one are load imbalance. */
 #include "analyses/files.h"
 #include "analyses/findings/inquiry.h"
+#include "format/mpi_calls.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { SMALL_BYTES = 1024, MANY_CALLS = 1000, SLOW_CALL_MICROSECONDS = 1000 };
 
@@ -117,8 +117,7 @@ static struct traffic count_traffic(const struct model *model)
     /* A few large messages must not hide many small ones, so ask the histograms where there are any. */
     for (uint32_t i = 0; i < model->call_site_count; i++) {
         const struct model_call_site *site = &model->call_sites[i];
-        const char *name = model->timers[site->timer].name;
-        if (strstr(name, "send") || strstr(name, "Send") || strstr(name, "MPI_Start"))
+        if (mpi_call_is(model->timers[site->timer].name, CALL_SENDS))
             for (unsigned size = SIZE_CLASS_EMPTY; size < image_size_class(SMALL_BYTES); size++)
                 traffic.small += site->sizes[size];
     }
@@ -126,12 +125,6 @@ static struct traffic count_traffic(const struct model *model)
         traffic.small = traffic.messages;
     traffic.small = fmin(traffic.small, traffic.messages);
     return traffic;
-}
-
-/* As opposed to MPI_Comm_spawn or MPI_Win_lock. */
-static bool passes_messages(const char *call)
-{
-    return g_regex_match_simple("send|recv|wait|test|probe|start", call, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 static void add_point_to_point(struct inquiry *inquiry, double cost)
@@ -143,7 +136,8 @@ static void add_point_to_point(struct inquiry *inquiry, double cost)
     if (!timer)
         return;
     finding.name = timer->name;
-    struct traffic traffic = passes_messages(timer->name) ? count_traffic(model) : (struct traffic){0};
+    struct traffic traffic =
+        mpi_call_is(timer->name, CALL_MESSAGES) ? count_traffic(model) : (struct traffic){0};
     double per_rank = traffic.messages / model->rank_count;
     struct phrase size = text_bytes(traffic.bytes / fmax(traffic.messages, 1));
     const char *where =

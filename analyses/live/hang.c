@@ -3,6 +3,8 @@
  * run; what it does not reach waits for ever. */
 #include "analyses/live/hang.h"
 
+#include "format/mpi_calls.h"
+
 #include <string.h>
 
 struct vertex {
@@ -47,23 +49,26 @@ static void add_need(struct vertex *waiter, struct vertex *awaited)
     g_ptr_array_add(awaited->needed_by, waiter);
 }
 
-/* In the others, such as MPI_Bcast, a rank may need just one of the absent members. */
-static bool needs_every_member(const char *call)
+/* One member may use the large-count form, and another not. */
+static bool is_same_collective(const char *one, const char *other)
 {
-    return g_str_has_prefix(call, "MPI_Barrier") || g_str_has_prefix(call, "MPI_All") ||
-           g_str_has_prefix(call, "MPI_Finalize");
+    if (one == other)
+        return true;
+    struct mpi_call_kind kind = mpi_call_named(one);
+    return kind.traits & CALL_COLLECTIVE && kind.operation != OPERATION_OTHER &&
+           kind.operation == mpi_call_named(other).operation;
 }
 
 static struct vertex *collective(struct waits *waits, uint32_t communicator, const char *call, uint32_t size)
 {
     struct vertex *first = g_hash_table_lookup(waits->collectives, GUINT_TO_POINTER(communicator));
     for (struct vertex *vertex = first; vertex; vertex = vertex->next_of_communicator)
-        if (vertex->call == call)
+        if (is_same_collective(vertex->call, call))
             return vertex;
     struct vertex *vertex = add_vertex(waits);
     vertex->call = call;
     vertex->size = communicator == COMMUNICATOR_WORLD ? waits->live->world_size : size;
-    vertex->needs_all = needs_every_member(call);
+    vertex->needs_all = mpi_call_is(call, CALL_NEEDS_ALL);
     vertex->next_of_communicator = first;
     g_hash_table_insert(waits->collectives, GUINT_TO_POINTER(communicator), vertex);
     return vertex;
@@ -97,7 +102,7 @@ static void add_wait(struct waits *waits, struct vertex *waiter, const struct li
 {
     const struct live_rank *peer = live_find_rank(waits->live, wait->peer);
     bool is_message = wait->kind == WAIT_SEND || wait->kind == WAIT_RECEIVE;
-    if (wait->kind == WAIT_COLLECTIVE && !g_str_has_prefix(live_call(thread), "MPI_Wait"))
+    if (wait->kind == WAIT_COLLECTIVE && !mpi_call_is(live_call(thread), CALL_WAITS))
         add_need(waiter, collective(waits, wait->communicator, live_call(thread), thread->communicator_size));
     else if (wait->kind == WAIT_COLLECTIVE || (is_message && wait->peer == WAIT_ANY))
         add_need(waiter, waits->anyone);
@@ -113,7 +118,7 @@ static void add_rank_waits(struct waits *waits, struct vertex *waiter)
         const struct live_thread *thread = live_thread_at(waiter->rank, t);
         if (!thread->blocked)
             continue;
-        if (g_str_has_prefix(live_call(thread), "MPI_Finalize")) {
+        if (mpi_call_named(live_call(thread)).operation == OPERATION_FINALIZE) {
             add_need(waiter, collective(waits, COMMUNICATOR_WORLD, live_call(thread), 0));
             continue;
         }

@@ -1,5 +1,6 @@
 #include "analyses/live/live.h"
 
+#include "format/mpi_calls.h"
 #include "reader/addresses.h"
 
 #include <math.h>
@@ -50,16 +51,11 @@ static void read_awaited(struct live_thread *thread, const struct image_awaited 
                                 awaited->requests[i].tag, awaited->requests[i].communicator, 0};
 }
 
-static bool takes_several_requests(const char *call)
-{
-    return g_str_has_prefix(call, "MPI_Waita") || g_str_has_prefix(call, "MPI_Waitsome"); /* all, any */
-}
-
 static void read_wait(struct live_thread *thread, const struct profile *profile,
                       const struct profile_thread *source)
 {
     thread->waits[thread->wait_count++] = source->wait;
-    bool several = takes_several_requests(live_call(thread));
+    bool several = mpi_call_is(live_call(thread), CALL_WAITS_FOR_SEVERAL);
     for (uint32_t i = 0; i < profile->record_count; i++) {
         const struct image_record *record = profile->records[i];
         const struct image_awaited *awaited = (const void *)record;

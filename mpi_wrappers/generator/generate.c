@@ -6,6 +6,7 @@
  * program uses an MPI whose handles have another size. */
 #include "base/macros.h"
 #include "base/text.h"
+#include "format/mpi_calls.h"
 #include "mpi_wrappers/generator/prototypes.h"
 
 #include <ctype.h>
@@ -154,10 +155,13 @@ static void print_function_table(const struct prototype *functions, int count)
     puts("const struct mpi_function mpi_functions[] = {");
     for (int i = 0; i < count; i++) {
         const struct row *row = row_of(functions[i].name);
-        const char *name = functions[i].name;
-        printf("    {\"%s\", %s%s%s},\n", name, row ? row->flags : "0",
-               starts_with(name, "File_") ? " | FUNCTION_IO" : "",
-               strcasestr(name, "neighbor_all") ? " | FUNCTION_NEIGHBORHOOD" : "");
+        char name[MAX_TEXT + 16];
+        snprintf(name, sizeof name, "MPI_%.*s", MAX_TEXT, functions[i].name);
+        uint32_t traits = mpi_call_named(name).traits;
+        printf("    {\"%s\", %s%s%s%s},\n", functions[i].name, row ? row->flags : "0",
+               traits & CALL_COLLECTIVE ? " | FUNCTION_COLLECTIVE" : "",
+               traits & CALL_FILE ? " | FUNCTION_IO" : "",
+               traits & CALL_NEIGHBORHOOD ? " | FUNCTION_NEIGHBORHOOD" : "");
     }
     printf("};\nconst unsigned mpi_function_count = %d;\n", count);
     printf("struct mpi_function_state mpi_function_states[%d];\n", count);

@@ -1,6 +1,7 @@
 /* Timers and the call tree. */
 #include "reader/model/gather.h"
 
+#include "format/mpi_calls.h"
 #include "reader/support/intern.h"
 #include "reader/tau/timers.h"
 
@@ -12,12 +13,7 @@ static uint32_t marks_of(const struct profile_node *node)
 
 bool model_is_mpi_setup(const char *name)
 {
-    static const char *const calls[] = {"MPI_Init", "MPI_Init_thread", "MPI_Finalize"};
-    size_t length = strcspn(name, "( ");
-    for (size_t i = 0; i < G_N_ELEMENTS(calls); i++)
-        if (length == strlen(calls[i]) && memcmp(name, calls[i], length) == 0)
-            return true;
-    return false;
+    return mpi_call_is(name, CALL_SETUP);
 }
 
 static struct timer_sum *meet_timer(struct gatherer *gatherer, uint32_t number)

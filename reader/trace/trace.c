@@ -48,7 +48,7 @@ static uint32_t add_timer(struct builder *builder, const struct profile_timer *s
             .file = keep(builder, source->file),
             .flags = source->flags,
             .line = source->line,
-            .operation = source->flags & TIMER_MPI ? operation_of(name) : OPERATION_OTHER,
+            .operation = source->flags & TIMER_MPI ? mpi_call_named(name).operation : OPERATION_OTHER,
             .selected = filter_takes_timer(builder->filter, name, source->group),
         };
         g_array_append_val(builder->timers, timer);

@@ -5,9 +5,9 @@
 #ifndef TARRY_READER_TRACE_TRACE_H
 #define TARRY_READER_TRACE_TRACE_H
 
+#include "format/mpi_calls.h"
 #include "format/trace.h"
 #include "reader/runs/walk.h"
-#include "reader/trace/operation.h"
 
 #define TRACE_NONE UINT32_MAX
 

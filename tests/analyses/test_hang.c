@@ -7,16 +7,19 @@
 
 #include <cmocka.h>
 
-static const char *calls[] = {"MPI_Recv()", "MPI_Send()", "MPI_Barrier()", "MPI_Bcast()", "MPI_Finalize()"};
+static const char *calls[] = {"MPI_Recv()",     "MPI_Send()",     "MPI_Barrier()",   "MPI_Bcast()",
+                              "MPI_Finalize()", "MPI_Alltoall()", "MPI_Alltoallv()", "MPI_Alltoall_c()"};
 
-/* "." runs, "x" has ended and "-" was not read; "b" is in a barrier, "c" in a broadcast and "f" in
- * MPI_Finalize. "r2" receives from rank 2, "r-1" from any, "s2:7" sends with tag 7; "r1r2" waits for both. */
+/* "." runs, "x" has ended and "-" was not read; "b" is in a barrier, "c" in a broadcast, "f" in
+ * MPI_Finalize, "a" in MPI_Alltoall, "l" in its large-count form and "v" in MPI_Alltoallv. "r2" receives from
+ * rank 2, "r-1" from any, "s2:7" sends with tag 7; "r1r2" waits for both. */
 static struct live_thread parse_thread(char *word)
 {
-    struct live_thread thread = {.depth = 1, .stack = calls, .blocked = strchr("rsbcf", *word), .file = ""};
+    struct live_thread thread = {
+        .depth = 1, .stack = calls, .blocked = strchr("rsbcfavl", *word), .file = ""};
     if (thread.blocked)
-        thread.stack += strcspn("rsbcf", (char[]){*word, 0});
-    if (*word == 'b' || *word == 'c')
+        thread.stack += strcspn("rsbcfavl", (char[]){*word, 0});
+    if (strchr("bcavl", *word))
         thread.waits[thread.wait_count++].kind = WAIT_COLLECTIVE;
     while (*word == 'r' || *word == 's') {
         struct image_wait *wait = &thread.waits[thread.wait_count++];
@@ -77,6 +80,9 @@ static void causes_are_found(void **state)
         {"b b . b", "stragglers 2"},
         {"r1 b .", "stuck 0 1 cycle 0 1"}, /* the barrier needs rank 0, whatever rank 2 does */
         {"r1 c .", "stragglers 2"},        /* but rank 2 may be the broadcast's root */
+        {"r1 a .", "stuck 0 1 cycle 0 1"},
+        {"r1 v .", "stragglers 2"}, /* rank 0 may have nothing for rank 1 */
+        {"a l", ""},
         {"b c", "stuck 0 1 cycle 0 1"},
         {"b b b", ""},
         {"f r0", "stuck 0 1 cycle 0 1"},

@@ -122,10 +122,10 @@ def test_small_messages_are_many_and_small(work, count, size, kind):
     assert list(findings(work)) == [kind]
 
 
-def test_a_slow_call_that_passes_no_messages(work):
-    write_run(work.path, *[{"force": 1, "MPI_Comm_spawn()": 2}] * 2,
-              events=[("Message size sent to all nodes", 10**6, 8)])
-    assert "Waiting in MPI costs 67% (2.00 s): ranks spend 2.00 s on average in MPI_Comm_spawn." in words(work)
+@pytest.mark.parametrize("call", ["MPI_Comm_spawn", "MPI_Win_lock", "MPI_Win_wait", "MPI_Win_test", "MPI_Win_start"])
+def test_a_slow_call_that_passes_no_messages(work, call):
+    write_run(work.path, *[{"force": 1, f"{call}()": 2}] * 2, events=[("Message size sent to all nodes", 10**6, 8)])
+    assert f"Waiting in MPI costs 67% (2.00 s): ranks spend 2.00 s on average in {call}." in words(work)
 
 
 def test_top_timers(work):
