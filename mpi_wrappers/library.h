@@ -9,6 +9,9 @@
 
 #include <mpi.h>
 
+/* Handles are pointers in Open MPI and integers in MPICH. */
+#define HANDLE_BITS(handle) ((uint64_t)(uintptr_t)(handle))
+
 #ifdef MPI_SESSION_NULL
 #define SESSION_FUNCTIONS(X) X(Group_from_session_pset)
 #else

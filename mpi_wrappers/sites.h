@@ -4,7 +4,7 @@
 #define TARRY_MPI_WRAPPERS_SITES_H
 
 #include "mpi_wrappers/functions.h"
-#include "mpi_wrappers/map.h"
+#include "rts/map.h"
 
 enum site_kind {
     SITE_PROGRAM,

@@ -3,7 +3,7 @@
 #define TARRY_MPI_WRAPPERS_ACCOUNTING_COMMUNICATORS_H
 
 #include "mpi_wrappers/call.h"
-#include "mpi_wrappers/map.h"
+#include "rts/map.h"
 
 /* Besides world ranks and PEER_OUTSIDE_WORLD. */
 enum { PEER_ANY = WAIT_ANY, PEER_NONE = -2 };

@@ -3,7 +3,7 @@
 #define TARRY_MPI_WRAPPERS_ACCOUNTING_SIZES_H
 
 #include "mpi_wrappers/library.h"
-#include "mpi_wrappers/map.h"
+#include "rts/map.h"
 
 /* Handle -> the size of a predefined type, or SIZE_OF_DERIVED: those are freed and their handles reused. */
 extern struct map type_sizes;
