@@ -1,4 +1,5 @@
 #include "analyses/call_tree.h"
+#include "reader/support/copy.h"
 #include "reader/support/readable.h"
 
 #include <math.h>
@@ -67,7 +68,7 @@ static uint32_t find_or_add(struct call_tree *tree, uint32_t parent, struct bran
     if (found)
         return found->branch;
     entry.branch = add_branch(tree, parent, branch);
-    g_hash_table_add(tree->index, g_memdup2(&entry, sizeof entry));
+    g_hash_table_add(tree->index, copy_bytes(&entry, sizeof entry));
     return entry.branch;
 }
 

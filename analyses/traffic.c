@@ -1,5 +1,7 @@
 #include "analyses/traffic.h"
 
+#include "reader/support/copy.h"
+
 #include <string.h>
 
 /* One worker's state. Totals are whole numbers, so that the order of merging does not matter. */
@@ -219,7 +221,7 @@ struct walk {
 
 static void *begin(void *shared)
 {
-    struct reading *reading = g_memdup2(&((struct walk *)shared)->pattern, sizeof *reading);
+    struct reading *reading = copy_bytes(&((struct walk *)shared)->pattern, sizeof *reading);
     reading->taken = g_byte_array_new();
     reading->pairs = g_array_new(FALSE, FALSE, sizeof(struct rank_pair));
     return reading;

@@ -1,5 +1,7 @@
 #include "analyses/workload.h"
 
+#include "reader/support/copy.h"
+
 #include <math.h>
 
 /* A thread outside OpenMP that works for less of the run than this is a helper, and no worker. */
@@ -52,7 +54,7 @@ static void add_lanes(GArray *workers, const GPtrArray *threads)
             g_array_append_vals(workers, &(struct worker){.thread = thread}, 1);
         }
         g_array_index(workers, struct worker, lane.worker).useful += useful_time(thread);
-        g_sequence_insert_sorted(lanes, g_memdup2(&lane, sizeof lane), by_end, NULL);
+        g_sequence_insert_sorted(lanes, copy_bytes(&lane, sizeof lane), by_end, NULL);
     }
     g_sequence_free(lanes);
 }

@@ -2,6 +2,7 @@
 
 #include "pprof/layout.h"
 #include "reader/runs/walk.h"
+#include "reader/support/copy.h"
 
 #include <stdio.h>
 
@@ -109,8 +110,8 @@ static void visit(void *state, const struct process *process)
 static void *begin(void *shared)
 {
     const struct report *report = shared;
-    return g_memdup2(&(struct report){.run = report->run, .totals = tau_totals_new(report->totals->options)},
-                     sizeof *report);
+    return copy_bytes(&(struct report){.run = report->run, .totals = tau_totals_new(report->totals->options)},
+                      sizeof *report);
 }
 
 static void merge(void *shared, void *state)

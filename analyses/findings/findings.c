@@ -131,7 +131,7 @@ static void add_crowd(struct inquiry *inquiry)
         .advice = threads ? "Start fewer threads, or give each rank more cores (mpirun --map-by slot:PE=N)."
                           : "Give each rank a core of its own.",
         .saving = costly ? crowd->cost : NAN,
-        .ranks = g_array_copy(placement->sharing),
+        .ranks = g_array_ref(placement->sharing),
         .host = crowd->host,
     };
     const char *subject = costly ? "Sharing cores" : threads ? "Threads share cores" : "Ranks share cores";
@@ -161,7 +161,7 @@ static void inquire_placement(struct inquiry *inquiry)
                     (struct finding){.kind = "unbound",
                                      .advice = "Bind them (mpirun --bind-to core).",
                                      .saving = NAN,
-                                     .ranks = g_array_copy(placement->unbound)},
+                                     .ranks = g_array_ref(placement->unbound)},
                     "Unbound ranks", "%s may move among all cores of the host",
                     ranks_phrase(placement->unbound).text);
     if (placement->across_numa->len)
@@ -170,7 +170,7 @@ static void inquire_placement(struct inquiry *inquiry)
             (struct finding){.kind = "numa",
                              .advice = "Keep each rank within one (mpirun --map-by numa --bind-to numa).",
                              .saving = NAN,
-                             .ranks = g_array_copy(placement->across_numa)},
+                             .ranks = g_array_ref(placement->across_numa)},
             "Ranks across NUMA nodes", "%s may run on several, far from the memory in use",
             ranks_phrase(placement->across_numa).text);
 }

@@ -2,6 +2,7 @@
 #include "analyses/findings/inquiry.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* A slow rank is slower in each timer that takes this share of its time, by factors this close. */
 static const double LARGE_TIMER = 0.1, EVEN_SLOWDOWN = 1.25;
@@ -61,7 +62,7 @@ static int by_number(const void *left, const void *right)
 
 static bool is_heavy(const struct split *split, uint32_t rank)
 {
-    return g_array_binary_search(split->heavy, &rank, by_number, NULL);
+    return split->heavy->len && bsearch(&rank, split->heavy->data, split->heavy->len, sizeof rank, by_number);
 }
 
 static double excess(const struct split *split, const struct spread *time)

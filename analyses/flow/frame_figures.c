@@ -1,5 +1,6 @@
 #include "analyses/flow/frame_figures.h"
 
+#include "reader/support/copy.h"
 #include "reader/support/sorting.h"
 
 #include <math.h>
@@ -69,7 +70,7 @@ static bool processes_repeat_frames(const struct frame_pipeline *pipeline)
 static void sort_by_frame(struct timeline line)
 {
     g_autofree struct keyed *order = order_by_frame(line.events, line.count);
-    g_autofree struct frame_event *unsorted = g_memdup2(line.events, line.count * sizeof *line.events);
+    g_autofree struct frame_event *unsorted = copy_bytes(line.events, line.count * sizeof *line.events);
     for (size_t first = 0, next = 0; first < line.count; first = next) {
         for (uint64_t frame = order[first].key; next < line.count && order[next].key == frame; next++)
             order[next].key = key_of_time(unsorted[order[next].index].start);

@@ -2,6 +2,7 @@
 
 #include "analyses/flow/records.h"
 #include "reader/addresses.h"
+#include "reader/support/copy.h"
 
 #include <math.h>
 
@@ -299,7 +300,7 @@ static void find_bottleneck(struct graph *graph)
 
 static void add_members_to_composites(struct graph *graph)
 {
-    g_autofree struct graph_node *own = g_memdup2(graph->nodes, graph->node_count * sizeof *own);
+    g_autofree struct graph_node *own = copy_bytes(graph->nodes, graph->node_count * sizeof *own);
     for (size_t m = 0; m < graph->node_count; m++) {
         const struct graph_node *member = &own[m];
         for (int index = member->composite; index != GRAPH_NONE; index = own[index].composite) {

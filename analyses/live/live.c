@@ -2,6 +2,7 @@
 
 #include "format/mpi_calls.h"
 #include "reader/addresses.h"
+#include "reader/support/intern.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ struct reading {
 static const char *interned_name(const struct profile_timer *timer)
 {
     g_autofree char *name = g_strdup(timer->name.text);
-    return g_intern_string(g_strchomp(name));
+    return intern(g_strchomp(name));
 }
 
 static double silence_of(const struct profile *profile)
@@ -158,7 +159,7 @@ static struct live_rank read_rank(const struct process *process)
     struct live_rank rank = {
         .rank = process->rank,
         .pid = header->identity.pid,
-        .host = g_intern_string(header->host),
+        .host = intern(header->host),
         .ending = header->ending,
         .status = header->status,
         .uses_mpi = header->identity.mpi_init_ns != 0,
@@ -204,9 +205,8 @@ static void join_processes(struct live_rank *rank, struct live_rank other)
         other = first;
     }
     if (other.state != LIVE_ENDED) {
-        size_t count;
-        g_autofree struct live_thread *threads = g_array_steal(other.threads, &count);
-        g_array_append_vals(rank->threads, threads, count);
+        g_array_append_vals(rank->threads, other.threads->data, other.threads->len);
+        g_array_set_clear_func(other.threads, NULL); /* they have moved */
     }
     clear_rank(&other);
 }
@@ -220,7 +220,7 @@ static void visit(void *state, const struct process *process)
     struct live_rank rank = read_rank(process);
     const char *command = profile_metadata_value(process->profile, METADATA_COMMAND);
     if (command && (!*live->command || (rank.uses_mpi && live->ranks->len == 1 && process->context)))
-        live->command = g_intern_string(command);
+        live->command = intern(command);
     live->wall = MAX(live->wall, process->profile->duration);
     add_timers(reading, process);
     if (live->ranks->len && live_rank_at(live, live->ranks->len - 1)->rank == rank.rank)

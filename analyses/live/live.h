@@ -1,5 +1,5 @@
 /* A running job at one moment: where each thread stands, and what was done since an earlier look.
- * Times are microseconds. Names are interned (g_intern_string), so equal ones are one pointer. */
+ * Times are microseconds. Names are interned (see intern.h), so equal ones are one pointer. */
 #ifndef TARRY_ANALYSES_LIVE_LIVE_H
 #define TARRY_ANALYSES_LIVE_LIVE_H
 

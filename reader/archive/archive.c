@@ -1,6 +1,7 @@
 #include "reader/archive/archive.h"
 
 #include "format/trace.h"
+#include "reader/support/copy.h"
 #include "reader/support/progress.h"
 
 #include <errno.h>
@@ -98,8 +99,8 @@ const char *archive_read(const struct archive *archive, struct archive_cursor **
 {
     if (!*cursor)
         *cursor =
-            g_memdup2(&(struct archive_cursor){.context = ZSTD_createDCtx(), .frame_number = UINT64_MAX},
-                      sizeof **cursor);
+            copy_bytes(&(struct archive_cursor){.context = ZSTD_createDCtx(), .frame_number = UINT64_MAX},
+                       sizeof **cursor);
     for (size_t done = 0, piece; done < size; done += piece) {
         uint64_t number = (offset + done) / ARCHIVE_FRAME_BYTES,
                  within = (offset + done) % ARCHIVE_FRAME_BYTES;

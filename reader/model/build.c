@@ -1,6 +1,7 @@
 /* Shares the gathering among workers and the team, and joins what they find. */
 #include "reader/model/gather.h"
 
+#include "reader/support/copy.h"
 #include "reader/team/team.h"
 
 static void *begin(void *shared G_GNUC_UNUSED)
@@ -15,7 +16,7 @@ static void *begin(void *shared G_GNUC_UNUSED)
         .own_timer_memory = g_array_new(false, true, sizeof(struct timer_sum *)),
         .module_memory = g_array_new(false, true, sizeof(struct profile_module)),
     };
-    return g_memdup2(&gatherer, sizeof gatherer);
+    return copy_bytes(&gatherer, sizeof gatherer);
 }
 
 static void merge(void *shared, void *state)

@@ -1,6 +1,7 @@
 /* The record of each rank and thread. */
 #include "reader/model/gather.h"
 
+#include "reader/support/copy.h"
 #include "reader/support/intern.h"
 
 #include <stdlib.h>
@@ -176,7 +177,7 @@ void gather_end_rank(void *state)
     struct model_rank *rank = &gatherer->rank;
     const struct model_thread *met = (void *)gatherer->threads->data;
     rank->thread_count = gatherer->threads->len;
-    struct model_thread *threads = g_memdup2(met, rank->thread_count * sizeof *met);
+    struct model_thread *threads = copy_bytes(met, rank->thread_count * sizeof *met);
     memcpy(threads, met + gatherer->main_first, gatherer->main_count * sizeof *met);
     memcpy(threads + gatherer->main_count, met, gatherer->main_first * sizeof *met);
     rank->threads = threads;

@@ -362,7 +362,7 @@ static GPtrArray *open_together(const char *path, const char *prefix, unsigned n
 struct run *run_open_named(const char *path, const char *prefix, unsigned number, GError **error)
 {
     g_autoptr(GPtrArray) runs = open_together(path, prefix, number, error);
-    return runs ? g_ptr_array_steal_index(runs, 0) : NULL;
+    return runs ? g_steal_pointer(&runs->pdata[0]) : NULL;
 }
 
 struct run *run_open(const char *path, unsigned number, GError **error)

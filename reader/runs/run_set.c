@@ -22,12 +22,10 @@ static bool add_runs(GPtrArray *set, const char *path, const struct filter *numb
         return false;
     unsigned before = set->len, count = runs->len;
     uint32_t newest_size = size_of(runs->pdata[count - 1]);
-    for (unsigned i = 0; i < runs->len;) {
+    for (unsigned i = 0; i < count; i++) {
         const struct run *run = runs->pdata[i];
         if (numbers ? filter_takes_rank(numbers, run->number) : size_of(run) == newest_size)
-            g_ptr_array_add(set, g_ptr_array_steal_index(runs, i));
-        else
-            i++;
+            g_ptr_array_add(set, g_steal_pointer(&runs->pdata[i]));
     }
     return set->len > before || read_fail(error, "%s has no such run: its last is number %u", path, count);
 }

@@ -8,6 +8,8 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
 
 static void begin(struct survey *survey, char *folder)
 {
@@ -206,11 +208,19 @@ static void add_merged(struct survey *survey, const char *name)
         merged_find_threads(survey->folder, name, SIZE_MAX, survey->heads, &survey->definitions);
 }
 
+/* A link keeps its own name; only "." and ".." have to be looked up. */
+static char *folder_name(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    char real[PATH_MAX];
+    bool is_dots = g_str_equal(name, ".") || g_str_equal(name, "..");
+    return is_dots && realpath(path, real) ? g_path_get_basename(real) : g_steal_pointer(&name);
+}
+
 /* The images of a MULTI__ folder lie beside it. A run that crashed left nothing else. */
 static void find_images(struct survey *survey, const GString *listing)
 {
-    g_autofree char *absolute = g_canonicalize_filename(survey->folder, NULL);
-    g_autofree char *own_name = g_path_get_basename(absolute);
+    g_autofree char *own_name = folder_name(survey->folder);
     bool of_metric = g_str_has_prefix(own_name, SHEET_FOLDER_PREFIX) && !lists(listing, IMAGE_FOLDER);
     if (of_metric)
         survey->metric = intern(own_name + strlen(SHEET_FOLDER_PREFIX));

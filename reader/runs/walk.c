@@ -7,6 +7,7 @@
 #include "reader/team/team.h"
 
 #include <stdalign.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 struct worker {
@@ -278,7 +279,9 @@ bool run_walk(struct run *run, const struct filter *filter, const struct visitor
     struct work work = {.activity = quiet ? NULL : "Reading ranks", .function = visit_rank, .shared = &walk};
     team_share(ranks->len, &work.first, &work.end);
     work.workers = visitor->in_order ? 1 : workers_for(work.end - work.first);
-    walk.workers = g_aligned_alloc(work.workers, sizeof *walk.workers, alignof(struct worker));
+    walk.workers = aligned_alloc(alignof(struct worker), work.workers * sizeof *walk.workers);
+    if (!walk.workers)
+        read_out_of_memory();
     for (unsigned i = 0; i < work.workers; i++)
         begin_worker(&walk.workers[i], &walk, shared);
     workers_run(&work);
@@ -290,7 +293,7 @@ bool run_walk(struct run *run, const struct filter *filter, const struct visitor
         if (visitor->merge)
             visitor->merge(shared, worker->state);
     }
-    g_aligned_free(walk.workers);
+    free(walk.workers);
     return (team_size() > 1 ? confer(run, visited) : visited) || fail_for_nothing(&walk, error);
 }
 

@@ -1,6 +1,7 @@
 /* Parses the parts of tauprofile.xml in place. */
 #include "reader/tau/merged.h"
 
+#include "reader/support/copy.h"
 #include "reader/support/intern.h"
 
 static const char GARBLED[] = "has a garbled thread";
@@ -56,7 +57,7 @@ static void read_definition(struct xml_definitions *definitions, const struct xm
         definitions->latest = NULL;
     for (int sort = 0; sort < DEFINED_SORTS; sort++) {
         if (xml_tag_is(tag, elements[sort]) && xml_number_attribute(tag, "id", UINT32_MAX, &id)) {
-            definitions->latest = g_memdup2(&(struct definition){{"", 0}, ""}, sizeof *latest);
+            definitions->latest = copy_bytes(&(struct definition){{"", 0}, ""}, sizeof *latest);
             g_hash_table_insert(definitions->by_id[sort], GUINT_TO_POINTER(id), definitions->latest);
         }
     }

@@ -1,5 +1,6 @@
 #include "reader/trace/chunks.h"
 
+#include "reader/support/copy.h"
 #include "reader/support/readable.h"
 
 #include <errno.h>
@@ -130,7 +131,7 @@ static void hold(GPtrArray *indexes, const struct process *process, const struct
     struct held_chunk held = {chunk->sequence, chunk->ticks,
                               (uint64_t)((const char *)chunk - (const char *)process->image), NULL};
     if (is_packed || !chunk->checksum)
-        held.copy = g_memdup2(chunk, sizeof *chunk + chunk->size);
+        held.copy = copy_bytes(chunk, sizeof *chunk + chunk->size);
     if (!index->held) {
         index->held = g_array_new(FALSE, FALSE, sizeof held);
         g_array_set_clear_func(index->held, clear_held);

@@ -1,5 +1,6 @@
 #include "reader/trace/offsets.h"
 
+#include "reader/support/copy.h"
 #include "reader/trace/key_table.h"
 
 #include <math.h>
@@ -123,7 +124,7 @@ static void span(const GArray *bounds, uint32_t count, double *offset, bool alwa
  * returns false, if that does not come to rest. */
 static bool relax(const GArray *bounds, uint32_t count, double *offset)
 {
-    g_autofree double *trial = g_memdup2(offset, count * sizeof *offset);
+    g_autofree double *trial = copy_bytes(offset, count * sizeof *offset);
     for (uint32_t round = 0; round <= MIN(count, MOST_ROUNDS); round++) {
         bool has_moved = false;
         for (unsigned i = 0; i < bounds->len; i++) {

@@ -2,6 +2,7 @@
 #include "reader/trace/trace.h"
 
 #include "format/mpi.h"
+#include "reader/support/copy.h"
 #include "reader/support/readable.h"
 #include "reader/trace/chunks.h"
 #include "reader/trace/clocks.h"
@@ -71,7 +72,8 @@ static uint32_t add_communicator(struct builder *builder, uint64_t id)
                                                   g_array_new(FALSE, FALSE, sizeof(struct trace_member))};
         g_array_append_val(builder->communicators, communicator);
         place = builder->communicators->len;
-        g_hash_table_insert(builder->communicator_places, g_memdup2(&id, sizeof id), GUINT_TO_POINTER(place));
+        g_hash_table_insert(builder->communicator_places, copy_bytes(&id, sizeof id),
+                            GUINT_TO_POINTER(place));
     }
     return place - 1;
 }

@@ -1,4 +1,5 @@
 /* The records of flow graphs and pipelines in a native profile, through every view of them. */
+#include "reader/support/copy.h"
 #include "tests/fuzz/commands.h"
 #include "views/frames.h"
 #include "views/graph.h"
@@ -21,7 +22,7 @@ static void show(struct run *run)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autofree struct image_header *image = g_memdup2(data, size);
+    g_autofree struct image_header *image = copy_bytes(data, size);
     if (size >= sizeof *image)
         image->checksum = 0;
     with_run_in(image, size, show);

@@ -1,9 +1,11 @@
 /* Native profiles, without the checksum that would stop every mutation at the door. */
 #include "tests/fuzz/commands.h"
 
+#include "reader/support/copy.h"
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autofree struct image_header *image = g_memdup2(data, size);
+    g_autofree struct image_header *image = copy_bytes(data, size);
     if (size >= sizeof *image) {
         memcpy(image->magic, IMAGE_MAGIC, sizeof image->magic);
         image->checksum = 0;

@@ -1,12 +1,14 @@
 /* A run's trace, through the analysis of waits and the exports. The input is the files of up to four
  * processes, one after another; each begins with its magic. Checksums are made right. */
 #include "analyses/waits/waits.h"
+#include "reader/support/copy.h"
 #include "tests/helpers/remove_folder.h"
 #include "views/export/export.h"
 #include "views/export/tau_trace.h"
 #include "views/waits/waits.h"
 
 #include <glib/gstdio.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_PROCESSES = 4 };
@@ -27,7 +29,7 @@ static void mend_chunks(char *bytes, size_t size)
          at += sizeof head + head.size) {
         memcpy(&head, bytes + at, sizeof head);
         head.size = MIN(head.size, size - at - sizeof head);
-        g_autofree struct trace_chunk *chunk = g_memdup2(bytes + at, sizeof head + head.size);
+        g_autofree struct trace_chunk *chunk = copy_bytes(bytes + at, sizeof head + head.size);
         *chunk = head;
         head.checksum = trace_chunk_checksum(chunk);
         memcpy(bytes + at, &head, sizeof head);
@@ -39,11 +41,12 @@ static void write_files(const char *folder, const char *data, const char *end)
     for (int i = 0; i < 2 * MOST_PROCESSES && data < end; i++) {
         const char *next = memmem(data + 1, (size_t)(end - data - 1), i % 2 ? IMAGE_MAGIC : TRACE_MAGIC, 8);
         size_t size = (size_t)((next ? next : end) - data);
-        g_autofree char *bytes = g_memdup2(data, size),
+        g_autofree char *bytes = copy_bytes(data, size),
                         *path =
                             g_strdup_printf("%s/%d%s", folder, i / 2, i % 2 ? TRACE_SUFFIX : IMAGE_SUFFIX);
         (i % 2 ? mend_chunks : mend_image)(bytes, size);
-        if (!g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+        FILE *file = fopen(path, "w");
+        if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0)
             abort();
         data += size;
     }
