@@ -209,6 +209,7 @@ GArray *findings_collect(const struct model *model, const struct workload *workl
         inquire_io(&inquiry);
         inquire_messages(&inquiry);
         inquire_placement(&inquiry);
+        inquire_efficiency(&inquiry);
     }
     g_string_chunk_free(inquiry.strings);
     g_array_sort(inquiry.findings, by_saving);

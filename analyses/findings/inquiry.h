@@ -29,6 +29,11 @@ void inquire_threads(struct inquiry *inquiry);
 void inquire_io(struct inquiry *inquiry);
 /* After the others, since it reports the waiting that they leave unexplained. */
 void inquire_messages(struct inquiry *inquiry);
+/* Last, since it speaks only if no other finding has a cost. */
+void inquire_efficiency(struct inquiry *inquiry);
+
+/* Of the busiest rank's time in MPI, the share that other programs do not account for. */
+double inquiry_own_share(const struct inquiry *inquiry);
 
 /* Adds "SUBJECT costs 41% (3.4 s): EVIDENCE.", or with no saving "SUBJECT: EVIDENCE.".
  * Takes over finding.ranks, which may be NULL. */

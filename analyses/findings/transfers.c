@@ -40,8 +40,7 @@ static double share_of_cpus(const struct inquiry *inquiry)
     return model->rank_count >= model->run->world_size && cpu < STARVED * wanted ? cpu / wanted : 1;
 }
 
-/* Of the busiest rank's time in MPI, the share that other programs do not account for. */
-static double own_share(const struct inquiry *inquiry)
+double inquiry_own_share(const struct inquiry *inquiry)
 {
     const struct model *model = inquiry->model;
     const struct rank_load *busiest = &inquiry->workload->ranks[inquiry->workload->busiest];
@@ -54,7 +53,7 @@ static double own_share(const struct inquiry *inquiry)
 
 static const char *caveat(const struct inquiry *inquiry)
 {
-    if (own_share(inquiry) < 1)
+    if (inquiry_own_share(inquiry) < 1)
         return "; other processes take their CPUs, and the cost leaves that part out";
     return inquiry->placement->sharing->len ? "; ranks that share cores make this worse" : "";
 }
@@ -206,7 +205,7 @@ void inquire_messages(struct inquiry *inquiry)
     double for_a_core = fmax(inquiry->placement->worst.least_runtime - busiest->useful, 0);
     double scale =
         fmax(in_mpi - busiest->last_call - fmax(for_a_core, inquiry->explained_waiting), 0) / in_mpi;
-    double own = own_share(inquiry), usual = LEAST_SHARE * workload->runtime;
+    double own = inquiry_own_share(inquiry), usual = LEAST_SHARE * workload->runtime;
     double least = fmax(inquiry->least_saving, usual / fmax(own, 1 / GLARING));
     if (scale * busiest->collective >= least)
         add_collective(inquiry, own * scale * busiest->collective);

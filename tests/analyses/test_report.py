@@ -37,6 +37,24 @@ def test_healthy_run(work):
     assert "Nothing stands out." in words(work, "--brief")
 
 
+def test_small_losses_add_up(work):
+    others = {"MPI_Waitall()": 0.95, "MPI_File_write()": 0.95}
+    write_run(work.path, {"force": 8, "MPI_Allreduce()": 0.95, **others},
+              {"force": 6.2, "MPI_Allreduce()": 2.75, **others})
+    assert {kind: finding["seconds"] for kind, finding in findings(work).items()} == \
+        {"low_efficiency": approx(10.85 - (8 + 6.2) / 2)}
+    for text in (words(work), words(work, "--brief")):
+        assert "35% (3.75 s): load imbalance 8%, collectives 9%, other MPI calls 9%, MPI-IO 9%." in text
+        assert "Nothing stands out" not in text
+
+
+@pytest.mark.parametrize("each, kinds", [(6.6, []), (6.7, ["low_efficiency"])])
+def test_small_losses_count_from_a_fifth_of_the_runtime(work, each, kinds):
+    write_run(work.path, *[{"force": 100 - 3 * each, "MPI_Bcast()": each, "MPI_Recv()": each,
+                            "MPI_File_write()": each}] * 2)
+    assert list(findings(work)) == kinds
+
+
 def test_jitter_of_an_empty_program_is_no_finding(work):
     write_run(work.path, {"MPI_Init()": 0.3, "print": 0.01}, {"MPI_Init()": 0.3, "print": 0.001})
     assert findings(work) == {}
