@@ -1,5 +1,5 @@
 # make lint checks everything; make lint FILES="a.c b.py" just those files.
-.PHONY: lint format lint-format lint-scripts lint-types
+.PHONY: lint format lint-format lint-scripts lint-types lint-includes
 
 FILES ?= $(shell git ls-files --cached --others --exclude-standard)
 C_FILES = $(filter %.c,$(FILES))
@@ -9,12 +9,13 @@ PYTHON_FILES = $(filter %.py,$(FILES))
 # Programs that users would write are linted, but only Tarry's own source is type-checked.
 PROGRAM_PATTERNS := tests/% bench/% examples/%
 SOURCE_FILES = $(filter-out $(PROGRAM_PATTERNS),$(C_FILES))
+TYPED_PYTHON = $(filter bench/%.py tests/lint/check_%.py,$(FILES))
 
 CHECK_FLAGS = $(PROJECT_FLAGS) $(LINT_FLAGS) $(READER_CFLAGS)
 PROGRAM_FLAGS = -D_GNU_SOURCE -DPROFILING_ON -I. -Iinclude -Itests/programs -Ibench/programs $(LINT_FLAGS) \
 	$(READER_CFLAGS) $(call package_cflags,mpi-c)
 
-lint: lint-format lint-scripts lint-types
+lint: lint-format lint-scripts lint-types lint-includes
 ifneq ($(filter lint,$(MAKECMDGOALS)),)
 lint: $(addprefix tidy/,$(filter %.c %.cpp,$(FILES)))
 endif
@@ -28,9 +29,12 @@ format:
 lint-scripts:
 	$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
 	$(if $(PYTHON_FILES),$(PYTHON) -m flake8 $(PYTHON_FILES))
-	$(if $(filter bench/%.py,$(FILES)),MYPYPATH=tests/helpers $(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy \
-		--follow-imports=silent --allow-untyped-calls $(filter bench/%.py,$(FILES)))
+	$(if $(TYPED_PYTHON),MYPYPATH=tests/helpers $(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy \
+		--follow-imports=silent --allow-untyped-calls $(TYPED_PYTHON))
 	$(if $(filter %.js,$(FILES)),NODE_PATH=/usr/share/nodejs eslint --format unix $(filter %.js,$(FILES)))
+
+lint-includes:
+	$(PYTHON) -B tests/lint/check_includes.py $(filter-out $(PROGRAM_PATTERNS),$(filter %.c %.h %.def,$(FILES)))
 
 # The build makes the headers that some files include.
 lint-types: all
