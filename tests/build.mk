@@ -33,7 +33,8 @@ unit-test: $(UNIT_TESTS)
 	for test in $^; do PROFILEDIR=$$scratch/$${test##*/} $$test; done
 
 sanitize:
-	$(MAKE) BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' unit-test
+	$(MAKE) BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
+		unit-test fuzz-seeds
 	$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread -Wno-tsan' unit-test
 
 include tests/lint.mk tests/fuzz/build.mk
