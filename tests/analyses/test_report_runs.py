@@ -2,6 +2,8 @@
 import os
 import re
 import signal
+from itertools import combinations_with_replacement
+from pathlib import Path
 
 import pytest
 from support import PROGRAMS, ROOT
@@ -37,7 +39,7 @@ def test_healthy_run(work, faults):
     report = work.json("report")
     assert not FAULTS & {finding["kind"] for finding in report["findings"]}
     assert (report["run"]["ranks"], report["run"]["ending"]) == (3, "finished")
-    assert all(rank["peak_memory_bytes"] > 1 << 20 for rank in report["ranks"])
+    assert [rank["peak_memory_bytes"] > 1 << 20 for rank in report["ranks"]] == [True] * 3
     assert "Nothing stands out" in work.run("tarry", "report").stdout
 
 
@@ -100,19 +102,29 @@ def test_io(work, faults):
     assert (os.path.basename(file["path"]), file["writes"], file["bytes_written"]) == ("checkpoint", 1, 1 << 20)
 
 
-@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
-def test_placement(work, faults):
-    cpus = sorted(os.sched_getaffinity(0))
-    work.mpirun(2, "taskset", "-c", cpus[0], faults, "spin")
-    assert findings(work)["shared_cores"]["ranks"] == "0-1"
+def core_of(cpu):
+    return Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list").read_text()
 
-    work.mpirun(1, "taskset", "-c", cpus[0], faults, "spin", ":", "-np", 1, "taskset", "-c", cpus[-1], faults, "spin")
-    first, second = (rank["cores"] for rank in work.json("report")["ranks"])
-    assert ("shared_cores" in findings(work)) == (first == second) and "unbound" not in findings(work)
 
-    if first != second and len(cpus) == os.cpu_count():
-        work.mpirun(2, faults, "spin")
-        assert findings(work)["unbound"]["ranks"] == "0-1"
+@pytest.mark.parametrize("same_cpu, same_core", [(True, True), (False, True), (False, False)])
+def test_ranks_share_a_core_where_the_kernel_says_so(work, faults, same_cpu, same_core):
+    pairs = [(a, b) for a, b in combinations_with_replacement(sorted(os.sched_getaffinity(0)), 2)
+             if (a == b) == same_cpu and (core_of(a) == core_of(b)) == same_core]
+    if not pairs:
+        pytest.skip("needs two hardware threads of a core" if same_core else "needs two cores")
+    first, second = (("taskset", "-c", cpu, faults, "spin") for cpu in pairs[0])
+    work.mpirun(1, *first, ":", "-np", 1, *second)
+    found = findings(work)
+    assert found.get("shared_cores", {}).get("ranks") == ("0-1" if same_core else None) and "unbound" not in found
+    assert len({rank["cores"] for rank in work.json("report")["ranks"]}) == (1 if same_core else 2)
+
+
+def test_unbound_ranks(work, faults):
+    cpus = os.sched_getaffinity(0)
+    if len(cpus) < os.cpu_count() or len(set(map(core_of, cpus))) < 2:
+        pytest.skip("needs all CPUs of a host with two cores")
+    work.mpirun(2, faults, "spin")
+    assert findings(work)["unbound"]["ranks"] == "0-1"
 
 
 @pytest.mark.skipif(not {0, 1} <= os.sched_getaffinity(0), reason="needs CPUs 0 and 1")

@@ -82,7 +82,7 @@ def test_another_tool_sees_its_calls_and_tarry_not_the_tools(work, ring, order, 
     assert result.stdout == "the tool saw 2 starts and 8 sends\n3\n"
     summary = work.json("mpi")
     assert {name.replace("_thread", ""): count for name, count in calls(summary).items()} == RING_CALLS
-    assert all(site["file"].endswith("ring.c") for site in summary["call_sites"])
+    assert {site["file"].endswith("ring.c") for site in summary["call_sites"]} == {True}
     assert matrix(work) == RING_MATRIX
 
 

@@ -4,6 +4,7 @@ import re
 import pytest
 
 APPLES, PEARS = "sde:::ORCHARD::APPLES", "sde:::ORCHARD::PEARS"
+INSTRUCTIONS = {"COUNTER1": "TIME", "COUNTER2": "PAPI_TOT_INS"}
 
 
 @pytest.fixture
@@ -33,12 +34,25 @@ def test_a_missing_counter_costs_one_line(work, counters):
     assert work.profile().rows["outer"].incl == 121
 
 
-def test_a_hardware_preset_counts_or_is_reported(work, counters):
-    result = work.run(counters, "million_additions", env={"COUNTER1": "TIME", "COUNTER2": "PAPI_TOT_INS"})
-    if re.search(r"PAPI_TOT_INS +\S+ +Yes", work.run("papi_avail", status=None).stdout):
-        assert 3e6 <= work.profile("MULTI__PAPI_TOT_INS/profile.0.0.0").rows["additions"].incl <= 10e6
-    else:
-        assert "PAPI_TOT_INS is not available" in result.stderr and work.profile().rows["additions"].calls == 1
+@pytest.fixture
+def has_hardware(work):
+    """PAPI lists the presets of the processor's model, even where the kernel has no PMU to give."""
+    return (work.run(work.build("runtime/can_count.c", linked=False), status=None).returncode == 0 and
+            re.search(r"PAPI_TOT_INS +\S+ +Yes", work.run("papi_avail").stdout))
+
+
+def test_a_hardware_preset_counts(work, counters, has_hardware):
+    if not has_hardware:
+        pytest.skip("there are no hardware counters")
+    assert work.run(counters, "million_additions", env=INSTRUCTIONS).stderr == ""
+    assert 3e6 <= work.profile("MULTI__PAPI_TOT_INS/profile.0.0.0").rows["additions"].incl <= 10e6
+
+
+def test_a_preset_without_hardware_is_reported(work, counters, has_hardware):
+    if has_hardware:
+        pytest.skip("there are hardware counters")
+    assert "PAPI_TOT_INS is not available" in work.run(counters, "million_additions", env=INSTRUCTIONS).stderr
+    assert work.profile().rows["additions"].calls == 1
 
 
 def test_counters_may_be_registered_after_the_first_timer(work, counters):

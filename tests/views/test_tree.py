@@ -58,7 +58,7 @@ def test_folded_stacks(plain):
     stacks = folded(plain)
     assert stacks[f"{ROOT};often;leaf: step_2"] == approx(paths(plain)["often", LEAF]["seconds"] * 1e6, abs=1)
     assert sum(stacks.values()) == approx(plain.profile().rows[ROOT].incl, abs=5)
-    assert all(stack.startswith(f"{ROOT};once") for stack in folded(plain, "--name", "once"))
+    assert {stack.startswith(f"{ROOT};once") for stack in folded(plain, "--name", "once")} == {True}
 
 
 def test_spread_over_ranks_without_call_paths(work):
