@@ -75,3 +75,15 @@ void profile_pool_moments(struct profile_moments *into, const struct profile_mom
         into->max = more->max > into->max ? more->max : into->max;
     }
 }
+
+struct settings profile_settings(const struct profile *profile)
+{
+    struct settings settings;
+    settings_set_defaults(&settings);
+    FOR_EACH_SETTING (setting) {
+        const char *value = profile_metadata_value(profile, setting->name);
+        if (value)
+            setting_store(&settings, setting, value, &(struct setting_text){0});
+    }
+    return settings;
+}

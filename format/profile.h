@@ -5,6 +5,7 @@
 #define TARRY_FORMAT_PROFILE_H
 
 #include "base/macros.h"
+#include "base/settings/settings.h"
 #include "format/image.h"
 
 #include <stdbool.h>
@@ -133,6 +134,8 @@ void *profile_allocate(struct profile *profile, size_t count, size_t size);
 const char *profile_text(const struct profile *profile, uint64_t string_id);
 /* NULL if the key is absent. */
 const char *profile_metadata_value(const struct profile *profile, const char *key);
+/* Those that the process ran under, as its metadata tells. */
+struct settings profile_settings(const struct profile *profile);
 /* The last module loaded over this address, or NULL. */
 const struct profile_module *profile_module_at(const struct profile *profile, uint64_t address);
 

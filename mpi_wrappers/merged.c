@@ -8,7 +8,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 /* Rank 0 asks the ranks in turn, so that it holds one image at a time and nothing queues up. */
@@ -115,7 +114,7 @@ static void write_profile(MPI_Comm comm, int ranks)
 void merged_profile_gather(int rank, int size)
 {
     MPI_Comm comm; /* not a duplicate, which would run the program's attribute callbacks */
-    if (!rts_settings.profile || strcasecmp(rts_settings.profile_format, "merged") != 0 ||
+    if (!rts_settings.profile || rts_settings.profile_format != TEXT_MERGED ||
         mpi_library.Comm_split(mpi_library.world, 0, rank, &comm) != MPI_SUCCESS)
         return;
     mpi_library.Comm_set_errhandler(comm, mpi_library.errors_return);

@@ -19,7 +19,8 @@ bool economy_applies(uint32_t timer)
     uint32_t flags = timer_numbered(timer)->flags;
     if (flags & always_exact)
         return false;
-    return *rts_settings.throttle ? setting_read_switch(rts_settings.throttle) == 1 : flags & TIMER_COMPILED;
+    return rts_settings.throttle == OVERRIDE_UNSET ? flags & TIMER_COMPILED
+                                                   : rts_settings.throttle == OVERRIDE_ON;
 }
 
 /* NULL if memory ran out. */

@@ -12,7 +12,6 @@
 #include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/vfs.h>
@@ -50,8 +49,8 @@ static bool draft_path(char *path, size_t size, unsigned number)
 static bool suits_mapping(int file)
 {
     struct statfs system;
-    if (strcasecmp(rts_settings.storage, "auto") != 0)
-        return strcasecmp(rts_settings.storage, "mapped") == 0;
+    if (rts_settings.storage != STORAGE_AUTO)
+        return rts_settings.storage == STORAGE_MAPPED;
     switch (fstatfs(file, &system) == 0 ? (uint32_t)system.f_type : 0) {
     case BTRFS_SUPER_MAGIC:
         return ioctl(file, FS_IOC_SETFLAGS, &(int){FS_NOCOW_FL}) == 0;

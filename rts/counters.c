@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
@@ -130,13 +128,10 @@ void rts_counters_choose(void)
     }
     struct papi_sets trial;
     trial.count = 0;
-    bool by_old_names = strcmp(rts_settings.metrics, "TIME") == 0 && getenv("COUNTER1");
-    for (int i = 1; by_old_names && i <= IMAGE_MAX_COUNTERS; i++) {
-        char variable[24];
-        snprintf(variable, sizeof variable, "COUNTER%d", i);
-        const char *name = getenv(variable);
-        choose_from_list(name ? name : "", &trial);
-    }
+    bool by_old_names = strcmp(rts_settings.metrics, "TIME") == 0 && rts_settings.counters[0];
+    for (size_t i = 0; by_old_names && i < COUNT_OF(rts_settings.counters); i++)
+        if (rts_settings.counters[i])
+            choose_from_list(rts_settings.counters[i], &trial);
     if (!by_old_names)
         choose_from_list(rts_settings.metrics, &trial);
     if (trial.count)

@@ -1,5 +1,6 @@
 #include "rts/identity.h"
 
+#include "base/launchers.h"
 #include "format/checksum.h"
 #include "rts/clock.h"
 #include "rts/files.h"
@@ -39,45 +40,25 @@ static void tell_children(void)
              rts_identity.world_size, rts_identity.rank, rts_identity.flags & IMAGE_RANK_SET);
 }
 
-/* No one name is both universal and unique, so all count. One is a transport key: hence the hash. */
-static uint64_t job_hash(void)
+static void add_to_hash(const char *value, void *hash)
 {
-    static const char *const names[] = {
-        LAUNCH_JOB_VARIABLE, "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports",
-        "SLURM_JOB_ID",      "SLURM_STEP_ID",  "SLURM_RESTART_COUNT",
-    };
-    uint64_t hash = 0;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *value = getenv(names[i]);
-        if (value && *value)
-            hash = XXH3_64bits_withSeed(value, strlen(value), hash + i);
-    }
-    return hash;
+    *(uint64_t *)hash = XXH3_64bits_withSeed(value, strlen(value), *(uint64_t *)hash);
 }
 
-static long number_in(const char *name)
+static uint64_t job_hash(void)
 {
-    const char *text = getenv(name);
-    char *end;
-    long number = text ? strtol(text, &end, 10) : -1;
-    return text && end != text && number <= IMAGE_MAX_RANK ? number : -1;
+    uint64_t hash = 0;
+    launch_each_job_name(add_to_hash, &hash);
+    return hash;
 }
 
 static void read_launcher(void)
 {
-    static const char *const names[][2] = {
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-        {"PMI_RANK", "PMI_SIZE"},
-        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}, /* a batch script has the first without the second */
-    };
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        long rank = number_in(names[i][0]), size = number_in(names[i][1]);
-        if (rank >= 0 && rank < size) {
-            rts_identity.rank = (uint32_t)rank;
-            rts_identity.world_size = (uint32_t)size;
-            rts_identity.flags |= IMAGE_RANK_SET;
-            return;
-        }
+    struct launch_place place = launch_place();
+    if (place.size > 0 && place.size <= IMAGE_MAX_RANK) {
+        rts_identity.rank = (uint32_t)place.rank;
+        rts_identity.world_size = (uint32_t)place.size;
+        rts_identity.flags |= IMAGE_RANK_SET;
     }
 }
 

@@ -1,5 +1,6 @@
 #include "rts/process.h"
 
+#include "base/launchers.h"
 #include "base/ranges.h"
 #include "base/text.h"
 #include "rts/clock.h"
@@ -48,18 +49,18 @@ enum process_role rts_process_role(void)
     /* These only start other programs. */
     static const char starters[] =
         "sh bash dash zsh ksh csh tcsh fish busybox env nice nohup time timeout stdbuf setsid taskset "
-        "numactl hwloc-bind likwid-pin unshare xargs make gmake ssh sudo gdb mpirun mpiexec mpiexec.hydra "
-        "hydra_pmi_proxy orterun orted prterun prted prte srun aprun jsrun tarry tarry-view tau_exec";
+        "numactl hwloc-bind likwid-pin unshare xargs make gmake ssh sudo gdb tarry tarry-view tau_exec";
     /* These are the same wherever they are installed. */
     static const char utilities[] =
         "mkdir rm cp mv ln cat ls echo date hostname sleep grep sed awk gawk cut tr sort "
         "head tail tee touch dirname basename readlink uname wc find tar coreutils pprof";
-    if (is_listed(basename(executable), starters))
+    const char *name = basename(executable);
+    if (is_listed(name, starters) || is_launcher(name) || is_launcher_daemon(name))
         return ROLE_TOOL;
     const char *launched = getenv(LAUNCH_PID_VARIABLE);
     if (launched && strtol(launched, NULL, 10) == getpid())
         return ROLE_SUBJECT;
-    if (is_listed(basename(executable), utilities))
+    if (is_listed(name, utilities))
         return ROLE_TOOL;
     return launched && !is_system_program() ? ROLE_SUBJECT : ROLE_BYSTANDER;
 }

@@ -4,8 +4,6 @@
 #include "profiler/tally.h"
 #include "profiler/timing.h"
 
-#include <strings.h>
-
 enum { SHORTEST_PERIOD = 100, LONGEST_PERIOD = 1000000000, USUAL_PERIOD = 10000 };
 
 RTS_THREAD_LOCAL bool sampling_is_muted;
@@ -29,14 +27,6 @@ static void take_sample(uintptr_t address, unsigned periods)
     tally->count++;
 }
 
-static void check_resolution(void)
-{
-    const char *resolution = rts_settings.sample_resolution;
-    if (strcasecmp(resolution, "line") != 0 && strcasecmp(resolution, "function") != 0 &&
-        strcasecmp(resolution, "file") != 0)
-        rts_warn("TAU_EBS_RESOLUTION=%s is ignored: it must be line, function or file", resolution);
-}
-
 /* ThreadSanitizer does not know of the handler, and must not be entered from it. */
 extern char thread_sanitizer __asm__("__tsan_init") __attribute__((weak, visibility("default")));
 
@@ -54,7 +44,6 @@ static void start(void)
                  SHORTEST_PERIOD, LONGEST_PERIOD);
         period = USUAL_PERIOD;
     }
-    check_resolution();
     period_ns = (uint64_t)period * 1000;
     if (rts_settings.sample_unwind)
         callers_start();

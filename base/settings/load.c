@@ -18,7 +18,7 @@ enum { LONGEST_NAME = 63 };
 static const struct {
     const char *name, *why;
 } ignored[] = {
-#define SETTING(field, name, type, initial, flag, help)
+#define SETTING(...)
 #define IGNORED(name, why) {name, why},
 #include "base/settings/settings.def"
 };
@@ -57,7 +57,7 @@ static const char *near_miss(const char *name)
 {
     const char *best = NULL, *stem = strchr(name, '_') ? strchr(name, '_') + 1 : name;
     unsigned least = strlen(name) > 10 ? 3 : 2;
-    for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
+    FOR_EACH_SETTING (setting) {
         const char *own_stem = strchr(setting->name, '_') ? strchr(setting->name, '_') + 1 : setting->name;
         unsigned distance = strcmp(stem, own_stem) == 0 ? 1 : edit_distance(name, setting->name);
         if (distance < least) {
@@ -91,35 +91,23 @@ static void complain_of_name(const struct settings_loader *loader, const char *p
 /* `place` is "" for the environment. An empty value is as good as none. */
 static void set(const struct settings_loader *loader, const char *place, const char *name, const char *value)
 {
-    for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
-        if (strcmp(name, setting->name) == 0) {
-            const char *expected = *value ? setting_store(loader->settings, setting, value) : NULL;
-            if (expected)
-                loader->complain("%s%s=%s is ignored: expected %s", place, name, value, expected);
-            return;
-        }
-    }
-    complain_of_name(loader, place, name, value);
-}
-
-void settings_set_defaults(struct settings *settings)
-{
-    for (size_t i = 0; i < setting_count; i++)
-        setting_store(settings, &setting_table[i], setting_table[i].initial);
-}
-
-static bool concerns_us(const char *entry)
-{
-    if (starts_with(entry, "TARRY_"))
-        return !starts_with(entry, "TARRY_LAUNCH_");
-    return starts_with(entry, "TAU_") || starts_with(entry, "PROFILEDIR=") ||
-           starts_with(entry, "PROFILE_DIR=") || starts_with(entry, "TRACEDIR=");
+    const struct setting *setting = setting_named(name);
+    int counter = setting_counter_index(name, strlen(name));
+    struct setting_text room;
+    const char *expected = setting && *value ? setting_store(loader->settings, setting, value, &room) : NULL;
+    if (expected)
+        loader->complain("%s%s=%s is ignored: expected %s", place, name, value, expected);
+    else if (counter >= 0)
+        loader->settings->counters[counter] = value;
+    else if (!setting)
+        complain_of_name(loader, place, name, value);
 }
 
 static void read_environment(const struct settings_loader *loader)
 {
     for (char **entry = environ; entry && *entry; entry++) {
-        size_t name_length = concerns_us(*entry) ? strcspn(*entry, "=") : SIZE_MAX;
+        bool is_setting = settings_concern(*entry) && !starts_with(*entry, LAUNCH_PREFIX);
+        size_t name_length = is_setting ? strcspn(*entry, "=") : SIZE_MAX;
         if (name_length > LONGEST_NAME || !(*entry)[name_length])
             continue;
         char *copy = loader->allocate(strlen(*entry) + 1);

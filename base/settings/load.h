@@ -4,9 +4,6 @@
 
 #include "base/settings/settings.h"
 
-/* The names, each between commas, of the settings that a launcher's flags set: these beat tau.conf. */
-#define LAUNCH_FLAGS_VARIABLE "TARRY_LAUNCH_FLAGS"
-
 enum { SETTINGS_MAX_FILE = 1 << 20 };
 
 struct settings_loader {
@@ -17,7 +14,6 @@ struct settings_loader {
     void (*complain)(const char *format, ...) __attribute__((format(printf, 1, 2)));
 };
 
-void settings_set_defaults(struct settings *settings);
 /* Reads the environment, then the first of $TAU_CONF, ./tau.conf and tau.conf beside `executable`
  * (which may be NULL). */
 void settings_load(const struct settings_loader *loader, const char *executable);

@@ -1,20 +1,53 @@
 #include "base/settings/settings.h"
 
 #include "base/macros.h"
+#include "base/text.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 const struct setting setting_table[] = {
-#define SETTING(field, name, type, initial, flag, help) \
-    {name, initial, flag, help, SETTING_##type, offsetof(struct settings, field)},
+#define SETTING(field, name, type, initial, flag, help, ...) \
+    {name,                                                   \
+     initial,                                                \
+     flag,                                                   \
+     help,                                                   \
+     SETTING_##type,                                         \
+     offsetof(struct settings, field),                       \
+     (const struct setting_word[]){__VA_ARGS__{0}}},
+#define WORD(constant, word) {#word, constant},
 #define IGNORED(name, why)
 #include "base/settings/settings.def"
 };
 
 const size_t setting_count = COUNT_OF(setting_table);
+
+const struct setting *setting_named(const char *name)
+{
+    FOR_EACH_SETTING (setting)
+        if (strcmp(setting->name, name) == 0)
+            return setting;
+    return NULL;
+}
+
+int setting_counter_index(const char *name, size_t length)
+{
+    static const char stem[] = "COUNTER";
+    const char *digits = starts_with(name, stem) ? name + strlen(stem) : "";
+    char *end = NULL;
+    long number = *digits >= '1' && *digits <= '9' ? strtol(digits, &end, 10) : 0;
+    return end == name + length && number <= SETTINGS_MAX_COUNTERS ? (int)number - 1 : -1;
+}
+
+bool settings_concern(const char *entry)
+{
+    size_t length = strcspn(entry, "=");
+    return starts_with(entry, "TAU_") || starts_with(entry, "TARRY_") ||
+           is_listed_n(entry, length, "PROFILEDIR PROFILE_DIR TRACEDIR") ||
+           setting_counter_index(entry, length) >= 0;
+}
 
 int setting_read_switch(const char *text)
 {
@@ -25,46 +58,83 @@ int setting_read_switch(const char *text)
     return -1;
 }
 
-static bool is_one_of(const char *value, const char *const *words)
+static const char *store_choice(setting_CHOICE *field, const struct setting_word *words, const char *value,
+                                struct setting_text *room)
 {
-    while (*words && strcasecmp(value, *words) != 0)
-        words++;
-    return *words != NULL;
+    char *end = room->text;
+    for (const struct setting_word *word = words; word->text; word++) {
+        if (strcasecmp(value, word->text) == 0) {
+            *field = word->value;
+            return NULL;
+        }
+        end = stpcpy(stpcpy(end, word == words ? "" : word[1].text ? ", " : " or "), word->text);
+    }
+    return room->text;
 }
 
-static const char *check_text(const struct setting *setting, const char *value)
+static const char *store_count(setting_COUNT *field, const struct setting *setting, const char *value)
 {
-    static const char *const formats[] = {"profile", "merged", "none", NULL};
-    static const char *const storages[] = {"auto", "mapped", "snapshots", NULL};
-    if (setting->offset == offsetof(struct settings, profile_format) && !is_one_of(value, formats))
-        return "profile, merged or none";
-    if (setting->offset == offsetof(struct settings, storage) && !is_one_of(value, storages))
-        return "auto, mapped or snapshots";
-    if (setting->offset == offsetof(struct settings, throttle) && *value && setting_read_switch(value) < 0)
-        return "on or off";
+    char *end;
+    errno = 0;
+    long count = strtol(value, &end, 10);
+    if (end == value || *end || errno || (count < 0 && strcmp(value, setting->initial) != 0))
+        return "a whole number";
+    *field = count;
     return NULL;
 }
 
-const char *setting_store(struct settings *settings, const struct setting *setting, const char *value)
+const char *setting_store(struct settings *settings, const struct setting *setting, const char *value,
+                          struct setting_text *room)
 {
     void *field = (char *)settings + setting->offset;
-    if (setting->type == SETTING_SWITCH) {
-        int on = setting_read_switch(value);
+    int on = setting_read_switch(value);
+    switch (setting->type) {
+    case SETTING_SWITCH:
         if (on < 0)
             return "on or off";
         *(setting_SWITCH *)field = on;
-    } else if (setting->type == SETTING_COUNT) {
-        char *end;
-        errno = 0;
-        long count = strtol(value, &end, 10);
-        if (end == value || *end || errno || (count < 0 && strcmp(value, setting->initial) != 0))
-            return "a whole number";
-        *(setting_COUNT *)field = count;
-    } else {
-        const char *expected = check_text(setting, value);
-        if (expected)
-            return expected;
+        return NULL;
+    case SETTING_OVERRIDE:
+        if (on < 0 && *value)
+            return "on or off";
+        *(setting_OVERRIDE *)field = on;
+        return NULL;
+    case SETTING_COUNT:
+        return store_count(field, setting, value);
+    case SETTING_CHOICE:
+        return store_choice(field, setting->words, value, room);
+    default:
         *(setting_TEXT *)field = value;
+        return NULL;
     }
-    return NULL;
+}
+
+void settings_set_defaults(struct settings *settings)
+{
+    *settings = (struct settings){0};
+    FOR_EACH_SETTING (setting)
+        setting_store(settings, setting, setting->initial, &(struct setting_text){0});
+}
+
+const char *setting_value(const struct settings *settings, const struct setting *setting,
+                          struct setting_text *room)
+{
+    static const char *const positions[] = {"", "off", "on"};
+    const void *field = (const char *)settings + setting->offset;
+    const struct setting_word *word = setting->words;
+    switch (setting->type) {
+    case SETTING_SWITCH:
+        return positions[1 + *(const setting_SWITCH *)field];
+    case SETTING_OVERRIDE:
+        return positions[1 + *(const setting_OVERRIDE *)field];
+    case SETTING_COUNT:
+        snprintf(room->text, sizeof room->text, "%ld", *(const setting_COUNT *)field);
+        return room->text;
+    case SETTING_CHOICE:
+        while (word->text && word->value != *(const setting_CHOICE *)field)
+            word++;
+        return word->text;
+    default:
+        return *(const setting_TEXT *)field;
+    }
 }

@@ -34,7 +34,7 @@ static char **rank_prefix(void)
     words_add(&prefix, installed("bin/tarry"));
     words_add(&prefix, "run");
     for (char **entry = environ; *entry; entry++)
-        if (launch_concerns(*entry))
+        if (settings_concern(*entry))
             words_add(&prefix, text_of(INHERIT_FLAG "%s", *entry));
     words_add(&prefix, "--");
     return prefix.items;

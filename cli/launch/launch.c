@@ -1,5 +1,6 @@
 #include "cli/launch/launch.h"
 
+#include "base/launchers.h"
 #include "base/settings/load.h"
 #include "cli/launch/job.h"
 #include "cli/launch/mpi_command.h"
@@ -12,13 +13,10 @@
 
 void launch_set(const char *name, const char *value, const char *flag)
 {
-    struct settings checked;
-    for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
-        const char *expected =
-            strcmp(setting->name, name) == 0 ? setting_store(&checked, setting, value) : NULL;
-        if (expected)
-            fail("%s takes %s, not \"%s\"", flag, expected, value);
-    }
+    const char *expected =
+        setting_store(&(struct settings){0}, setting_named(name), value, &(struct setting_text){0});
+    if (expected)
+        fail("%s takes %s, not \"%s\"", flag, expected, value);
     const char *names = variable(LAUNCH_FLAGS_VARIABLE);
     setenv(LAUNCH_FLAGS_VARIABLE, text_of("%s%s,", names ? names : ",", name), true);
     setenv(name, value, true);
@@ -37,12 +35,6 @@ struct settings launch_settings(const char *program)
     settings_load(&(struct settings_loader){&settings, allocate, keep_quiet},
                   program ? realpath(program, NULL) : NULL);
     return settings;
-}
-
-bool launch_concerns(const char *entry)
-{
-    return starts_with(entry, "TAU_") || starts_with(entry, "TARRY_") || starts_with(entry, "PROFILEDIR=") ||
-           starts_with(entry, "TRACEDIR=");
 }
 
 /* Adds to a list that colons separate, unless the item is there. */
@@ -137,7 +129,7 @@ static bool is_ours(const char *path)
 static _Noreturn void print_only(char **command)
 {
     for (char **entry = environ; *entry; entry++)
-        if (launch_concerns(*entry) || starts_with(*entry, "LD_PRELOAD=") || starts_with(*entry, "KOKKOS_"))
+        if (settings_concern(*entry) || starts_with(*entry, "LD_PRELOAD=") || starts_with(*entry, "KOKKOS_"))
             puts(*entry);
     puts(words_quoted(command));
     exit(EXIT_SUCCESS);
@@ -158,8 +150,8 @@ static _Noreturn void debug(char **command)
 void launch(char **command, unsigned options)
 {
     /* MPI launchers look for a program in the current folder too. */
-    const char *path = program_require(command[0], launcher_rank() ? "." : NULL);
-    if (is_mpi_launcher(command[0])) {
+    const char *path = program_require(command[0], launch_place().rank >= 0 ? "." : NULL);
+    if (is_launcher(basename(command[0]))) {
         struct job job = job_plan(command, options & LAUNCH_SAMPLES);
         if (options & LAUNCH_DRY_RUN)
             print_only(job.command);

@@ -20,8 +20,6 @@ void launch_set(const char *name, const char *value, const char *flag);
 void launch_preload(const char *path);
 /* The settings that this program would run under. `program` may be NULL. */
 struct settings launch_settings(const char *program);
-/* Whether an entry of the environment is a setting, or a word from a launcher to the library. */
-bool launch_concerns(const char *entry);
 
 _Noreturn void launch(char **command, unsigned options);
 

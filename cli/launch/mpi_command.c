@@ -39,13 +39,6 @@ static const struct dialect slurm = {
     .list = "multi-prog",
 };
 
-bool is_mpi_launcher(const char *name)
-{
-    name = basename(name);
-    return is_listed(name, "mpirun mpiexec orterun prterun prun oshrun srun aprun jsrun ibrun") ||
-           starts_with(name, "mpirun.") || starts_with(name, "mpiexec.");
-}
-
 static bool is_option(const char *word)
 {
     return word[0] == '-';

@@ -4,8 +4,6 @@
 
 #include <stdbool.h>
 
-bool is_mpi_launcher(const char *name);
-
 struct mpi_command {
     char **words;               /* with the prefix before each program */
     const char *program;        /* the first one's file, or NULL if this host does not have it */

@@ -1,5 +1,7 @@
 #include "cli/launch/support.h"
 
+#include "base/launchers.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -36,20 +38,9 @@ void fail(const char *format, ...)
     exit(EXIT_ERROR);
 }
 
-const char *launcher_rank(void)
-{
-    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID",
-                                        NULL};
-    const char *rank = NULL;
-    for (const char *const *name = names; *name && !rank; name++)
-        rank = variable(*name);
-    return rank;
-}
-
 void say_once(const char *format, ...)
 {
-    const char *rank = launcher_rank();
-    if (!rank || strcmp(rank, "0") == 0)
+    if (launch_place().rank <= 0)
         SAY(format);
 }
 

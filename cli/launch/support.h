@@ -16,8 +16,6 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Like `say`, but of an MPI job's ranks only the first speaks. */
 void say_once(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* What a launcher says this process's rank is, or NULL. */
-const char *launcher_rank(void);
 
 void *allocate(size_t size);
 char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -6,6 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
+static bool is_switch(const struct setting *setting)
+{
+    return setting->type == SETTING_SWITCH || setting->type == SETTING_OVERRIDE;
+}
+
 static _Noreturn void print_help(void)
 {
     puts("Usage:\n"
@@ -15,14 +20,13 @@ static _Noreturn void print_help(void)
          "Measure a program, changed or not. A program that is not linked with Tarry is sampled,\n"
          "unless --no-sample is given. Each switch has such a --no- form.\n\n"
          "Options:");
-    for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
-        static const char *const values[] = {
-            [SETTING_SWITCH] = "", [SETTING_COUNT] = "=N", [SETTING_TEXT] = "=VALUE"};
+    FOR_EACH_SETTING (setting) {
         if (!setting->flag)
             continue;
-        bool shows_default = setting->type != SETTING_SWITCH && *setting->initial;
+        bool shows_default = !is_switch(setting) && *setting->initial;
+        const char *value = is_switch(setting) ? "" : setting->type == SETTING_COUNT ? "=N" : "=VALUE";
         printf("  %s--%s%s  (%s%s%s)\n      %s\n", strcmp(setting->flag, "output") == 0 ? "-o, " : "",
-               setting->flag, values[setting->type], setting->name, shows_default ? ", default " : "",
+               setting->flag, value, setting->name, shows_default ? ", default " : "",
                shows_default ? setting->initial : "", setting->help);
     }
     puts("  --dry-run\n      Print the environment and the command, and run nothing\n"
@@ -32,9 +36,8 @@ static _Noreturn void print_help(void)
 
 static const struct setting *find_flag(const char *name)
 {
-    for (const struct setting *setting = setting_table; name && setting < setting_table + setting_count;
-         setting++)
-        if (setting->flag && strcmp(setting->flag, name) == 0)
+    FOR_EACH_SETTING (setting)
+        if (name && setting->flag && strcmp(setting->flag, name) == 0)
             return setting;
     return NULL;
 }
@@ -42,8 +45,7 @@ static const struct setting *find_flag(const char *name)
 /* Ranks may start in another folder than their launcher. */
 static const char *anchored(const struct setting *setting, const char *value)
 {
-    bool is_path = is_listed(setting->flag, "output trace-dir select");
-    const char *here = is_path && *value != '/' ? getcwd(NULL, 0) : NULL;
+    const char *here = setting->type == SETTING_PATH && *value != '/' ? getcwd(NULL, 0) : NULL;
     return here ? text_of("%s/%s", here, value) : value;
 }
 
@@ -57,11 +59,9 @@ static char **read_flag(char **words)
     if (!setting && !negated)
         fail("unknown option %s; see tarry run --help", flag);
     setting = setting ? setting : negated;
-    /* --throttle has three states, and is text. */
-    bool is_switch = setting->type == SETTING_SWITCH || strcmp(setting->flag, "throttle") == 0;
-    if (negated && !is_switch)
+    if (negated && !is_switch(setting))
         fail("unknown option %s: --%s is not a switch", flag, setting->flag);
-    if (!value && is_switch)
+    if (!value && is_switch(setting))
         value = negated ? "0" : *words && is_listed(*words, "0 1") ? *words++ : "1";
     if (!value && *words && !starts_with(*words, "--"))
         value = *words++;

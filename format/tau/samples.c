@@ -1,20 +1,11 @@
 #include "format/tau/samples.h"
 
-#include "base/settings/settings.h"
-
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 enum { NAME_OVERHEAD = 64 };
 
-static const char *setting(const struct profile *profile, const char *name, const char *otherwise)
-{
-    const char *value = profile_metadata_value(profile, name);
-    return value ? value : otherwise;
-}
-
-static const char *name_of(struct profile *profile, uint64_t address, const char *resolution)
+static const char *name_of(struct profile *profile, uint64_t address, enum setting_choice resolution)
 {
     const struct profile_module *module = profile_module_at(profile, address);
     const char *file = "";
@@ -26,11 +17,11 @@ static const char *name_of(struct profile *profile, uint64_t address, const char
     char *name = profile_allocate(profile, size, 1);
     if (!name)
         return NULL;
-    if (strcasecmp(resolution, "file") == 0)
+    if (resolution == BY_FILE)
         snprintf(name, size, "[SAMPLE] %s", *file ? file : "UNRESOLVED");
     else
         snprintf(name, size, "[SAMPLE] %s [{%s} {%d}]", function ? function : "UNRESOLVED", file,
-                 strcasecmp(resolution, "function") == 0 ? 0 : line);
+                 resolution == BY_FUNCTION ? 0 : line);
     return name;
 }
 
@@ -42,14 +33,16 @@ size_t tau_samples_list(struct tau_sample **samples, struct profile *profile,
     *samples = NULL;
     for (const struct profile_tally *tally = thread->tallies; tally < end; tally++)
         count += IMAGE_KIND_OF(tally->key) == TALLY_SAMPLE;
-    if (!count || setting_read_switch(setting(profile, "TARRY_SAMPLE_ROWS", "on")) == 0)
+    if (!count)
         return 0;
-    const char *resolution = setting(profile, "TAU_EBS_RESOLUTION", "line");
+    struct settings settings = profile_settings(profile);
+    if (!settings.sample_rows)
+        return 0;
     struct tau_sample *list = profile_allocate(profile, count, sizeof *list), *next = list;
     for (const struct profile_tally *tally = thread->tallies; list && tally < end; tally++) {
         if (IMAGE_KIND_OF(tally->key) != TALLY_SAMPLE)
             continue;
-        *next = (struct tau_sample){name_of(profile, tally->key.subject, resolution),
+        *next = (struct tau_sample){name_of(profile, tally->key.subject, settings.sample_resolution),
                                     tally->key.node ? tally->key.node : NODE_ROOT, tally->count,
                                     (double)tally->amount / 1000};
         if (!next++->name)

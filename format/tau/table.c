@@ -1,6 +1,5 @@
 #include "format/tau/table.h"
 
-#include "base/settings/settings.h"
 #include "format/checksum.h"
 #include "format/mpi.h"
 #include "format/tau/samples.h"
@@ -305,22 +304,12 @@ static void add_stat(struct builder *builder, const struct profile_stat *stat)
     }
 }
 
-static bool is_on(const struct profile *profile, const char *setting)
+static void read_settings(struct builder *builder, const struct settings *settings)
 {
-    const char *value = profile_metadata_value(profile, setting);
-    return value && setting_read_switch(value) == 1;
-}
-
-static void read_settings(struct builder *builder)
-{
-    const struct profile *profile = builder->profile;
-    builder->matrix = is_on(profile, "TAU_COMM_MATRIX");
-    builder->messages = builder->matrix || is_on(profile, "TAU_TRACK_MESSAGE");
-    if (is_on(profile, "TAU_CALLPATH")) {
-        const char *text = profile_metadata_value(profile, "TAU_CALLPATH_DEPTH");
-        long depth = text ? strtol(text, NULL, 10) : 0;
-        builder->callpath_depth = depth < 2 ? 2 : depth;
-    }
+    builder->matrix = settings->comm_matrix;
+    builder->messages = builder->matrix || settings->track_message;
+    if (settings->callpath)
+        builder->callpath_depth = settings->callpath_depth < 2 ? 2 : settings->callpath_depth;
     for (uint32_t n = NODE_ROOT; n < builder->thread->node_count; n++)
         builder->phases |= (timer_of(builder, n)->flags & TIMER_PHASE) != 0;
 }
@@ -328,7 +317,8 @@ static void read_settings(struct builder *builder)
 bool tau_table_build(struct tau_table *table, struct profile *profile, const struct profile_thread *thread)
 {
     struct builder builder = {.table = table, .profile = profile, .thread = thread};
-    read_settings(&builder);
+    struct settings settings = profile_settings(profile);
+    read_settings(&builder, &settings);
     size_t paths = builder.callpath_depth || builder.phases ? thread->node_count : 0;
     size_t events = 3 * (size_t)thread->stat_count + 1;
     struct tau_sample *samples;
@@ -357,8 +347,7 @@ bool tau_table_build(struct tau_table *table, struct profile *profile, const str
         add_stat(&builder, &thread->stats[i]);
     if (builder.failed)
         return false;
-    if (profile->header.ending == IMAGE_SIGNALLED && thread->number == 0 &&
-        is_on(profile, "TAU_TRACK_SIGNALS"))
+    if (profile->header.ending == IMAGE_SIGNALLED && thread->number == 0 && settings.track_signals)
         add_event(&builder, join(&builder, "TAU_SIGNAL (", strsignal(profile->header.status), ")"), NODE_NONE,
                   &(struct profile_moments){1, 1, 1, 1, 0});
     finish_rows(&builder);

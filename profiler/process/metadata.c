@@ -82,20 +82,14 @@ static void describe_process(void)
 /* Those that shape the text files always, and the others where they are not at their defaults. */
 static void describe_settings(void)
 {
-    struct settings defaults;
-    for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
-        const void *field = (const char *)&rts_settings + setting->offset,
-                   *usual = (const char *)&defaults + setting->offset;
+    FOR_EACH_SETTING (setting) {
+        struct setting_text room;
+        const char *value = setting_value(&rts_settings, setting, &room);
         bool always =
             is_listed(setting->name, "TAU_CALLPATH TAU_CALLPATH_DEPTH TAU_COMM_MATRIX TAU_TRACK_MESSAGE");
-        setting_store(&defaults, setting, setting->initial);
-        if (setting->type == SETTING_SWITCH && (always || *(const bool *)field != *(const bool *)usual))
-            set(setting->name, *(const bool *)field ? "on" : "off", true);
-        if (setting->type == SETTING_COUNT && (always || *(const long *)field != *(const long *)usual))
-            set_number(setting->name, *(const long *)field, "");
-        if (setting->type == SETTING_TEXT && field != &rts_settings.metadata &&
-            strcmp(*(const char *const *)field, setting->initial) != 0)
-            set(setting->name, *(const char *const *)field, true);
+        if (always ||
+            (strcmp(value, setting->initial) != 0 && setting->offset != offsetof(struct settings, metadata)))
+            set(setting->name, value, true);
     }
 }
 

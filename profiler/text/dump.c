@@ -13,7 +13,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* One dump at a time, so that an older one never replaces a newer. */
 static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -86,11 +85,11 @@ static void write_merged(void)
 
 static void write_usual_text(void)
 {
-    if (text_is_merged || strcasecmp(rts_settings.profile_format, "none") == 0)
+    if (text_is_merged || rts_settings.profile_format == TEXT_NONE)
         return;
     /* Processes that could not gather would overwrite each other's file. */
     bool is_alone = rts_identity.world_size <= 1 && rts_identity.rank == 0 && rts_identity.context == 0;
-    if (strcasecmp(rts_settings.profile_format, "merged") == 0 && is_alone)
+    if (rts_settings.profile_format == TEXT_MERGED && is_alone)
         write_merged();
     else
         write_text("profile", true);

@@ -1,5 +1,6 @@
 #include "reader/team/team.h"
 
+#include "base/launchers.h"
 #include "reader/support/problems.h"
 #include "reader/team/messenger.h"
 
@@ -26,21 +27,12 @@ static bool started_by_a_rank(const char *rank_variable)
            g_file_get_contents(name_path, &name, NULL, NULL) && !g_strv_contains(watchers, g_strchomp(name));
 }
 
-/* The rank that a launcher of several copies gave this one; -1 if there is none. A batch script's
- * SLURM_PROCID does not count: no other copy would ever join. */
+/* The rank that a launcher of several copies gave this one; -1 if no other copy would ever join. */
 static long launched_rank(void)
 {
-    static const struct {
-        const char *rank, *size;
-    } launchers[] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-                     {"PMI_RANK", "PMI_SIZE"},
-                     {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++) {
-        const char *rank = getenv(launchers[i].rank), *copies = getenv(launchers[i].size);
-        if (rank && copies && strtol(copies, NULL, 10) > 1)
-            return started_by_a_rank(launchers[i].rank) ? -1 : strtol(rank, NULL, 10);
-    }
-    return -1;
+    struct launch_place launched = launch_place();
+    bool has_team = launched.size > 1 && launched.can_start_mpi && !started_by_a_rank(launched.rank_variable);
+    return has_team ? launched.rank : -1;
 }
 
 static const struct messenger *load_messenger(void)

@@ -203,3 +203,24 @@ def test_sigterm_reaches_the_job_and_the_summary_still_comes(work, barrier):
     finally:
         job.kill()
     assert job.returncode != 0 and "SIGTERM" in stderr
+
+
+def test_every_setting_reaches_the_ranks(work, plain):
+    settings = {"COUNTER1": "TIME", "COUNTER25": "CPU_TIME", "TRACEDIR": "t", "TAU_TRACE": "1", "TARRY_IO": "1"}
+    _, line = planned(work, "tarry", "run", "--dry-run", "mpirun", plain,
+                      env={**settings, "COUNTER26": "x", "COUNTERS": "x"})
+    inherited = dict(word.split("=")[1:] for word in line.split() if word.startswith("--inherit="))
+    del inherited["TARRY_LAUNCH_JOB"]
+    assert inherited == settings
+
+
+def test_a_choice_names_its_words(work, plain):
+    result = work.run("tau_exec", "-ebs_resolution=loop", plain, status=2)
+    assert "-ebs_resolution takes line, function or file" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["mpirun", "mpirun.openmpi", "mpiexec.hydra", "prun", "oshrun", "ibrun", "orted"])
+def test_a_launcher_in_a_job_script_leaves_no_profile(work, plain, name):
+    shutil.copy(plain, work.path / name)
+    work.run("tarry", "run", "sh", "-c", f"./{name}; true")
+    assert not (work.path / "tarry-data").exists()

@@ -1,0 +1,24 @@
+/* The programs that start MPI jobs, and what they tell a process in its environment. */
+#ifndef TARRY_BASE_LAUNCHERS_H
+#define TARRY_BASE_LAUNCHERS_H
+
+#include <stdbool.h>
+
+/* By a program's name without its folder: one that users type, and one that only serves those. */
+bool is_launcher(const char *name);
+bool is_launcher_daemon(const char *name);
+
+struct launch_place {
+    long rank; /* -1 without a launcher */
+    long size; /* 0 if the launcher does not say, as in a batch script */
+    const char *rank_variable;
+    bool can_start_mpi; /* the launcher would join up the processes that call MPI_Init */
+};
+
+struct launch_place launch_place(void);
+
+/* Gives `visit` each value in the environment that names the job. No one of them is both universal and
+ * unique, and one is a secret key. */
+void launch_each_job_name(void (*visit)(const char *value, void *data), void *data);
+
+#endif
