@@ -35,8 +35,9 @@ NO_UNDEFINED = $(if $(findstring -fsanitize,$(CFLAGS)),,-z defs)
 # A target sets PART_CFLAGS and PART_LIBS for the outside libraries that it needs.
 COMPILE = $(CC) $(PROJECT_FLAGS) -fPIC -fvisibility=hidden $(PART_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a %.so,$^) $(PART_LIBS)
+# A library has among its prerequisites the version script that lists its exports.
 LINK_LIBRARY = $(LINK) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -Wl,-Bsymbolic-functions \
-	-Wl,-z,now,-z,nodelete $(NO_UNDEFINED)
+	-Wl,-z,now,-z,nodelete -Wl,--version-script=$(filter %.map,$^) $(NO_UNDEFINED)
 
 # A static library of one object, so that all of it is linked and its inner names stay its own.
 define LINK_ARCHIVE
@@ -46,7 +47,7 @@ $(RM) $@
 $(AR) rcs $@ $(BUILD)/obj/$(@F:.a=.o)
 endef
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c | $(BUILD)/generated/build_name.h
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 

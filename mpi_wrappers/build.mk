@@ -39,7 +39,7 @@ $(BUILD)/obj/mpi_wrappers/wrappers.o: $(BUILD)/generated/mpi_wrappers.c
 	@mkdir -p $(@D)
 	$(COMPILE) -g0 -c $< -o $@
 
-$(LIBTARRY_MPI).$(SOVERSION): $(MPI_OBJECTS) $(LIBTARRY)
+$(LIBTARRY_MPI).$(SOVERSION): $(MPI_OBJECTS) $(LIBTARRY) mpi_wrappers/exports.map
 	$(LINK_LIBRARY)
 
 $(BUILD)/lib/libtarry-mpi.a: $(MPI_OBJECTS) | $(BUILD)/lib

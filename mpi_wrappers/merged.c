@@ -1,14 +1,13 @@
 #include "mpi_wrappers/merged.h"
 
+#include "base/draft.h"
 #include "format/tau/xml.h"
 #include "mpi_wrappers/library.h"
 #include "profiler/profiler.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Rank 0 asks the ranks in turn, so that it holds one image at a time and nothing queues up. */
 
@@ -73,38 +72,28 @@ static int add_images(struct tau_xml *xml, MPI_Comm comm, int ranks)
     return missing;
 }
 
-static int finish_file(struct tau_xml *xml, FILE *file, const char *draft, const char *path)
+static int finish_file(struct tau_xml *xml, struct draft *draft)
 {
     RTS_OWN_WORK;
-    int error = tau_xml_end(xml);
-    if (fclose(file) != 0 && !error)
-        error = errno;
-    if (!error && rename(draft, path) != 0)
-        error = errno;
-    if (error)
-        unlink(draft);
-    return error;
+    return draft_finish(draft, tau_xml_end(xml));
 }
 
-static FILE *create_file(const char *path, int *error)
+static int begin_file(struct draft *draft, const char *path)
 {
     RTS_OWN_WORK;
-    FILE *file = fopen(path, "we");
-    *error = errno;
-    return file;
+    return draft_begin(draft, path);
 }
 
 static void write_profile(MPI_Comm comm, int ranks)
 {
-    char path[PATH_MAX], draft[PATH_MAX + 32];
+    char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/" TAU_XML_NAME, profiler_folder());
-    snprintf(draft, sizeof draft, "%s.%d.part", path, (int)getpid());
-    int error;
-    FILE *file = create_file(draft, &error);
-    struct tau_xml *xml = file ? tau_xml_begin(file) : NULL;
+    struct draft draft;
+    int error = begin_file(&draft, path);
+    struct tau_xml *xml = error ? NULL : tau_xml_begin(draft.stream);
     int missing = add_images(xml, comm, ranks);
-    if (file)
-        error = finish_file(xml, file, draft, path);
+    if (!error)
+        error = finish_file(xml, &draft);
     if (error)
         rts_warn("cannot write %s: %s", path, strerror(error));
     else if (missing)

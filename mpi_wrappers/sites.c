@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "mpi_wrappers/library.h"
+#include "rts/build_check.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -59,6 +60,11 @@ static bool examine(struct site *site, unsigned entry, uintptr_t address)
     struct code_place place = modules_place_of(address - 1);
     *site = (struct site){.generation = modules_generation()};
     enum library_fit fit = library_find(place, symbol, &site->next);
+    if (!rts_build_is(BUILD_NAME, "mpi")) {
+        profiler_start(); /* which prints the warning */
+        site->kind = SITE_FOREIGN;
+        return false; /* not even the table of sites can be trusted */
+    }
     if (fit != LIBRARY_FITS) {
         site->kind = fit == LIBRARY_ABSENT ? SITE_NO_MPI : SITE_FOREIGN;
         return true;

@@ -11,7 +11,7 @@ LIBTARRY := $(BUILD)/lib/libtarry.so
 $(CORE_OBJECTS): PART_CFLAGS += -fno-plt -fno-semantic-interposition
 
 $(LIBTARRY).$(SOVERSION): private PART_LIBS :=
-$(LIBTARRY).$(SOVERSION): $(CORE_OBJECTS) | $(BUILD)/lib
+$(LIBTARRY).$(SOVERSION): $(CORE_OBJECTS) profiler/exports.map | $(BUILD)/lib
 	$(LINK_LIBRARY)
 
 $(BUILD)/lib/libtarry.a: $(STATIC_OBJECTS) | $(BUILD)/lib

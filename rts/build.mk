@@ -8,7 +8,7 @@ $(BUILD)/obj/rts/hwloc/plugin.o: PART_CFLAGS += $(call package_cflags,hwloc)
 $(BUILD)/lib/libtarry-hwloc.so: private PART_LIBS = $(call package_libs,hwloc)
 
 $(BUILD)/lib/libtarry-papi.so $(BUILD)/lib/libtarry-hwloc.so: \
-		$(BUILD)/lib/libtarry-%.so: $(BUILD)/obj/rts/%/plugin.o | $(BUILD)/lib
+		$(BUILD)/lib/libtarry-%.so: $(BUILD)/obj/rts/%/plugin.o $(PLUGIN_STAMP) rts/plugin.map | $(BUILD)/lib
 	$(LINK_LIBRARY)
 
 PRODUCTS += $(if $(call has_header,papi.h,$(PAPI_CFLAGS)),$(BUILD)/lib/libtarry-papi.so,\

@@ -1,3 +1,4 @@
+#include "rts/build_check.h"
 #include "rts/rts.h"
 
 #include <dlfcn.h>
@@ -16,6 +17,9 @@ void *rts_plugin(const char *name, const char *symbol)
              library ? own.dli_fname : "", name);
     void *plugin = dlopen(library && rts_absolute_path(path, sizeof path, beside) ? path : beside,
                           RTLD_NOW | RTLD_LOCAL);
+    const char *build = plugin ? dlsym(plugin, "tarry_plugin_build") : NULL;
+    if (plugin && !rts_build_is(build ? build : "0.1.0", name))
+        return NULL;
     void *found = plugin ? dlsym(plugin, symbol) : NULL;
     if (!found)
         rts_warn("going on without %s: %s", name, dlerror());

@@ -4,7 +4,7 @@ IO_OBJECTS := $(call objects,$(wildcard adapters/io/*.c))
 $(IO_OBJECTS): override CFLAGS += -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -U_TIME_BITS
 $(IO_OBJECTS): PART_CFLAGS += -fno-plt
 
-$(BUILD)/lib/libtarry-io.so: $(IO_OBJECTS) $(LIBTARRY) | $(BUILD)/lib
+$(BUILD)/lib/libtarry-io.so: $(IO_OBJECTS) $(LIBTARRY) adapters/io/exports.map | $(BUILD)/lib
 	$(LINK_LIBRARY)
 
 PRODUCTS += $(BUILD)/lib/libtarry-io.so

@@ -2,6 +2,7 @@
 
 #include "profiler/tally.h"
 #include "profiler/timing.h"
+#include "rts/build_check.h"
 
 #include <limits.h>
 #include <string.h>
@@ -45,7 +46,8 @@ static void finish(void)
 __attribute__((constructor)) static void observe(void)
 {
     static struct observer observer = {.started = start, .finishing = finish, .forked = stop};
-    profiler_observe(&observer);
+    if (rts_build_is(BUILD_NAME, "io"))
+        profiler_observe(&observer);
 }
 
 static struct io_call plan(enum io_operation operation)

@@ -1,5 +1,6 @@
 /* The collector's entry point, and the calls that need no file of their own. */
 #include "adapters/itt/collector.h"
+#include "rts/build_check.h"
 
 #include "base/text.h"
 
@@ -120,9 +121,9 @@ void __itt_api_init(struct itt_client *client, int groups)
 {
     static struct observer observer = {.finishing = relations_flush};
     static bool is_observing;
-    if (!__atomic_exchange_n(&is_observing, true, __ATOMIC_RELAXED))
+    bool measures = profiler_start() && rts_build_is(BUILD_NAME, "itt");
+    if (measures && !__atomic_exchange_n(&is_observing, true, __ATOMIC_RELAXED))
         profiler_observe(&observer);
-    bool measures = profiler_start();
     for (const struct itt_function *function = client->functions; function->name; function++) {
         void *call = measures && function->group & groups ? find_call(function->name) : NULL;
         *function->pointer = call ? call : function->without_collector;

@@ -2,7 +2,7 @@
 ifeq ($(call has_header,CL/cl_layer.h),yes)
 OPENCL_OBJECTS := $(call objects,$(wildcard adapters/opencl/*.c))
 
-$(BUILD)/lib/libtarry-opencl.so: $(OPENCL_OBJECTS) $(LIBTARRY) | $(BUILD)/lib
+$(BUILD)/lib/libtarry-opencl.so: $(OPENCL_OBJECTS) $(LIBTARRY) adapters/opencl/exports.map | $(BUILD)/lib
 	$(LINK_LIBRARY)
 
 PRODUCTS += $(BUILD)/lib/libtarry-opencl.so

@@ -2,6 +2,7 @@
  * those of a program that found OpenCL with dlsym. With an older one, preloading has to do. */
 #include "adapters/libc/next.h"
 #include "adapters/opencl/opencl.h"
+#include "rts/build_check.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 cl_icd_dispatch opencl_next;
 
 static cl_icd_dispatch loader;
-static bool is_layer;
+static bool is_layer, fits;
 
 /* Python, for one, loads OpenCL where RTLD_NEXT does not look. */
 static void *find(const char *name)
@@ -33,17 +34,18 @@ static void find_loader(void)
 #include "adapters/opencl/functions.def"
 #undef SPECIAL
     HELPERS(FIND)
+    fits = rts_build_is(BUILD_NAME, "opencl");
     if (!is_layer)
         opencl_next = loader;
 }
 
 static pthread_once_t loader_once = PTHREAD_ONCE_INIT;
 
-#define SPECIAL(type, name, parameters, arguments)               \
-    INTERPOSED type name parameters                              \
-    {                                                            \
-        pthread_once(&loader_once, find_loader);                 \
-        return (is_layer ? loader.name : timed_##name)arguments; \
+#define SPECIAL(type, name, parameters, arguments)                         \
+    INTERPOSED type name parameters                                        \
+    {                                                                      \
+        pthread_once(&loader_once, find_loader);                           \
+        return (is_layer || !fits ? loader.name : timed_##name) arguments; \
     }
 #include "adapters/opencl/functions.def"
 #undef SPECIAL
@@ -60,7 +62,7 @@ INTERPOSED cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *beneath, cl_
 {
     static cl_icd_dispatch layer;
     const size_t known = sizeof layer / sizeof(void *);
-    if (is_layer || !beneath || !own_count || !own)
+    if (is_layer || !beneath || !own_count || !own || !rts_build_is(BUILD_NAME, "opencl"))
         return CL_INVALID_VALUE;
     *own_count = count < known ? count : (cl_uint)known;
     memcpy(&opencl_next, beneath, *own_count * sizeof(void *));

@@ -1,5 +1,6 @@
 /* TAU's dumps of a profile that is still growing. */
 #include "adapters/tau/view.h"
+#include "base/draft.h"
 #include "profiler/profiler.h"
 
 #include <Profile/TauFunctions.h>
@@ -8,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 int Tau_dump(void)
 {
@@ -91,6 +91,7 @@ void tarry_tau_dump_values_incr(const char *const *names, int count)
 
 static int write_names(const struct view *view, const char *prefix)
 {
+    RTS_OWN_WORK;
     char *text = NULL, path[PATH_MAX];
     size_t size = 0;
     FILE *list = open_memstream(&text, &size);
@@ -106,10 +107,8 @@ static int write_names(const struct view *view, const char *prefix)
     if (snprintf(path, sizeof path, "%s/%s.%d.%d.%u", profiler_folder(), prefix, tarry_node(),
                  tarry_context(), view->thread->number) >= (int)sizeof path)
         error = ENAMETOOLONG;
-    if (!error) {
-        unlink(path);
-        error = rts_write_at(path, 0, text, size);
-    }
+    if (!error)
+        error = draft_write_file(path, text, size);
     free(text);
     return error;
 }

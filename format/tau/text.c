@@ -1,15 +1,13 @@
 /* Writes TAU's profile.N.C.T. */
-#include "base/folders.h"
+#include "base/draft.h"
 #include "format/tau/table.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <locale.h>
 #include <math.h>
 #include <stdio_ext.h>
 #include <string.h>
-#include <unistd.h>
 
 void tau_write_count(FILE *file, uint64_t count)
 {
@@ -102,27 +100,18 @@ static int write_file(const char *folder, const char *prefix, const struct profi
                       const struct profile_thread *thread, const struct tau_table *table, uint32_t metric)
 {
     const struct image_identity *identity = &profile->header.identity;
-    char place[PATH_MAX], path[PATH_MAX], draft[PATH_MAX];
-    /* The draft's name matches no reader's pattern. */
+    char place[PATH_MAX], path[PATH_MAX];
     if (!tau_metric_folder(place, sizeof place, folder, profile, metric) ||
         (size_t)snprintf(path, sizeof path, "%s/%s.%u.%u.%u", place, prefix, identity->rank,
-                         identity->context, thread->number) >= sizeof path ||
-        (size_t)snprintf(draft, sizeof draft, "%s/.draft-%" PRIx64 "-%u-%u-%d", place, identity->family,
-                         identity->rank, thread->number, gettid()) >= sizeof draft)
+                         identity->context, thread->number) >= sizeof path)
         return ENAMETOOLONG;
-    FILE *file = fopen(draft, "we");
-    if (!file && errno == ENOENT && (errno = make_folders_for(path)) == 0)
-        file = fopen(draft, "we");
-    if (!file)
-        return errno;
-    __fsetlocking(file, FSETLOCKING_BYCALLER);
-    write_text(file, profile, thread, table, metric);
-    int error = ferror(file) ? errno : 0;
-    if (fclose(file) != 0 || (!error && rename(draft, path) != 0))
-        error = errno;
+    struct draft draft;
+    int error = draft_begin(&draft, path);
     if (error)
-        unlink(draft);
-    return error;
+        return error;
+    __fsetlocking(draft.stream, FSETLOCKING_BYCALLER);
+    write_text(draft.stream, profile, thread, table, metric);
+    return draft_finish(&draft, 0);
 }
 
 int tau_write_table(const char *folder, const char *prefix, const struct profile *profile,

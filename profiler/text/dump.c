@@ -1,5 +1,6 @@
 #include "profiler/text/dump.h"
 
+#include "base/draft.h"
 #include "base/pool.h"
 #include "format/tau/table.h"
 #include "format/tau/xml.h"
@@ -72,14 +73,14 @@ static void write_merged(void)
     char path[PATH_MAX];
     struct profile profile = {0};
     snprintf(path, sizeof path, "%s/" TAU_XML_NAME, rts_folder());
-    FILE *file = profiler_snapshot(&profile) ? fopen(path, "we") : NULL;
-    struct tau_xml *xml = file ? tau_xml_begin(file) : NULL;
-    int error = errno;
-    if (xml) {
+    struct draft draft;
+    int error = profiler_snapshot(&profile) ? draft_begin(&draft, path) : ENOMEM;
+    if (!error) {
+        struct tau_xml *xml = tau_xml_begin(draft.stream);
         tau_xml_add(xml, &profile);
-        error = tau_xml_end(xml);
+        error = draft_finish(&draft, tau_xml_end(xml));
     }
-    arena_complain(file && fclose(file) != 0 ? errno : error);
+    arena_complain(error);
     profile_free(&profile);
 }
 

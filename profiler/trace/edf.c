@@ -1,11 +1,11 @@
 /* RtsLayer::DumpEDF: the names known so far, in TAU's format. */
 #include "format/tau/edf.h"
+#include "base/draft.h"
 #include "profiler/trace/file.h"
 #include "profiler/trace/trace.h"
 
 #include <limits.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static bool write_definitions(FILE *out, struct profile *profile)
 {
@@ -38,8 +38,7 @@ static bool store(const char *text, size_t size)
     if (!trace_folder(folder, sizeof folder))
         return false;
     snprintf(path, sizeof path, "%s/events.%d.edf", folder, tarry_node() < 0 ? 0 : tarry_node());
-    unlink(path);
-    int error = rts_write_at(path, 0, text, size);
+    int error = draft_write_file(path, text, size);
     if (error)
         rts_warn("cannot write %s: %s", path, strerror(error));
     return !error;
@@ -47,7 +46,7 @@ static bool store(const char *text, size_t size)
 
 bool trace_write_edf(void)
 {
-    RTS_KEEP_ERRNO;
+    RTS_OWN_WORK;
     struct profile profile = {0};
     char *text = NULL;
     size_t size = 0;

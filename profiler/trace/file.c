@@ -1,5 +1,6 @@
 #include "profiler/trace/file.h"
 
+#include "base/draft.h"
 #include "profiler/profiler.h"
 
 #include <errno.h>
@@ -118,14 +119,14 @@ bool trace_file_open(void)
 
 void trace_file_finish(void)
 {
-    char folder[PATH_MAX], draft[PATH_MAX], alias[PATH_MAX];
+    char folder[PATH_MAX], alias[PATH_MAX];
     if (!file.is_apart || file.ended || !trace_folder(folder, sizeof folder) ||
-        !native_path(draft, folder, ".draft") || !native_path(alias, folder, IMAGE_SUFFIX))
+        !native_path(alias, folder, IMAGE_SUFFIX))
         return;
     size_t size;
     void *image = profiler_copy_image(&size);
-    if (image && (rts_write_at(draft, 0, image, size) != 0 || rename(draft, alias) != 0))
-        unlink(draft); /* the link still serves */
+    if (image)
+        draft_write_file(alias, image, size); /* if that fails, the link still serves */
     free(image);
 }
 

@@ -224,3 +224,11 @@ def test_a_launcher_in_a_job_script_leaves_no_profile(work, plain, name):
     shutil.copy(plain, work.path / name)
     work.run("tarry", "run", "sh", "-c", f"./{name}; true")
     assert not (work.path / "tarry-data").exists()
+
+
+@pytest.mark.parametrize("text, name", [("merged", "tauprofile.xml"), ("profile", "profile.0.0.0")])
+def test_a_link_in_the_place_of_a_text_file_is_replaced(work, plain, text, name):
+    (work.path / "other").write_text("kept")
+    (work.path / name).symlink_to("other")
+    work.run("tarry", "run", "--format", text, plain)
+    assert (work.path / "other").read_text() == "kept" and ".TAU application" in (work.path / name).read_text()
