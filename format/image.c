@@ -20,11 +20,11 @@ const char *image_check_header(const void *bytes, size_t size)
     if (memcmp(bytes, IMAGE_MAGIC, size < sizeof header->magic ? size : sizeof header->magic) != 0)
         return "is not a Tarry profile";
     if (size >= offsetof(struct image_header, header_size) && header->version > IMAGE_VERSION)
-        return "has a newer format version than this Tarry reads; upgrade Tarry";
+        return IMAGE_TOO_NEW;
     if (size < sizeof *header)
         return "is cut short";
     if (header->version == 0 || header->header_size != sizeof *header || header->used < sizeof *header ||
-        header->used % 8 || header->ending > IMAGE_REPLACED || !memchr(header->host, 0, sizeof header->host))
+        header->used % 8 || header->ending > IMAGE_VANISHED || !memchr(header->host, 0, sizeof header->host))
         return "has a garbled header";
     if (header->identity.rank > IMAGE_MAX_RANK || header->identity.world_size > IMAGE_MAX_RANK + 1)
         return "has a rank past the limit of 16,777,215";

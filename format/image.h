@@ -15,7 +15,7 @@
 #define PATH_ARROW " => " /* between the timers in the name of a call path */
 
 enum {
-    IMAGE_VERSION = 1,
+    IMAGE_VERSION = 2,
     IMAGE_MAX_NAME = 16 << 20,
     IMAGE_MAX_TIMERS = 1 << 24,
     IMAGE_MAX_DEPTH = 4096, /* of the tree; deeper calls fold */
@@ -40,16 +40,18 @@ struct image_identity {
     uint64_t family;     /* random; a child has its parent's */
     int64_t mpi_init_ns; /* real time at which MPI_Init returned; 0 without MPI */
     uint32_t world_size; /* from MPI or the launcher's environment; 0 if unknown */
-    uint32_t rank, context, pid, flags, reserved;
+    uint32_t rank, context, pid, flags;
+    uint32_t pid_namespace; /* its inode number; 0 if unknown */
 };
 
 enum image_ending {
-    IMAGE_RUNNING,   /* or killed with no chance to say so: see the age of the last beat */
+    IMAGE_RUNNING,   /* or it ended later, and what it did after the last beat is lost */
     IMAGE_EXITED,    /* status: the exit status */
-    IMAGE_QUIT,      /* by _exit; status: the exit status */
+    IMAGE_QUIT,      /* by _exit or the bare system call; status: the exit status */
     IMAGE_SIGNALLED, /* status: the signal */
     IMAGE_ABORTED,   /* by MPI_Abort; status: the error code */
     IMAGE_REPLACED,  /* by exec */
+    IMAGE_VANISHED,  /* no call is lost, but nobody saw whether it was killed or left by itself */
 };
 
 struct image_header {
@@ -57,7 +59,7 @@ struct image_header {
     uint32_t version, header_size;
     uint64_t used;     /* bytes of header and whole records; stored last */
     uint64_t checksum; /* 1 | XXH3 of the bytes from header_size to used, then of the header with this
-                          field zero; 0 in a mapped file, which changes as the process runs */
+                          field zero; 0 if the image is not sealed */
     struct image_identity identity;
     char host[72];
     struct image_clock start;     /* when the process was loaded, or forked */
@@ -91,6 +93,7 @@ enum image_record_kind {
     IMAGE_FIRST_FLOW_KIND = 0x300,
     IMAGE_FIRST_PIPELINE_KIND = 0x400,
     IMAGE_FIRST_SAMPLING_KIND = 0x500,
+    IMAGE_PAUSES = 0x600,
 };
 
 struct image_record {
@@ -160,6 +163,16 @@ struct image_warning {
     uint32_t reserved;
 };
 
+/* The stretches in which all measuring was off. A process that had none has no such record. */
+struct image_pauses {
+    struct image_record record;
+    uint64_t first; /* ticks at which the first began */
+    uint64_t ticks; /* of those that are over */
+    uint64_t since; /* ticks at which the one that still lasts began; 0 if there is none */
+    uint32_t count;
+    uint32_t by_signal; /* how many of them SIGUSR2 began */
+};
+
 /* Modules are numbered from 1 in file order. Only those that hold a recorded address are listed. */
 struct image_module {
     struct image_record record;
@@ -180,6 +193,9 @@ struct image_wait {
 
 enum image_thread_flag {
     THREAD_TRACK = 1, /* no real thread: a device queue, or asynchronous spans */
+    /* Stands for threads that followed one another: one for each call of its root, whose inclusive time
+     * is the sum of their lives. `start` is the first one's, and the other fields are the last one's. */
+    THREAD_REUSED = 2,
 };
 
 /* Threads are indexed from 0 in file order; `number` is the T of profile.N.C.T. */

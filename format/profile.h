@@ -120,6 +120,8 @@ struct profile {
 
 /* These return NULL, or a static phrase that names what is wrong, such as "is cut short". */
 
+#define IMAGE_TOO_NEW "has a newer format version than this Tarry reads; upgrade Tarry"
+
 /* Checks the header alone; `size` is the number of bytes at hand. */
 const char *image_check_header(const void *bytes, size_t size);
 /* `bytes` is 8-byte aligned, does not change meanwhile, and outlives the profile. */

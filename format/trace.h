@@ -1,6 +1,6 @@
 /* The native trace. docs/trace-format.md describes it in prose.
  *
- * Each thread fills chunks of events. A full chunk goes to the process's trace file; those not yet
+ * Each thread fills chunks of events. A full chunk goes to the host's trace file; those not yet
  * written, and all of a ring, lie in the image, which also holds the names. Little-endian. */
 #ifndef TARRY_FORMAT_TRACE_H
 #define TARRY_FORMAT_TRACE_H
@@ -11,10 +11,10 @@
 #include <string.h>
 
 #define TRACE_MAGIC "TARRYTRC"
-#define TRACE_SUFFIX ".trace" /* on the image's file stem */
+#define TRACE_SUFFIX ".trace" /* on the stem of the profile's file */
 
 enum {
-    TRACE_VERSION = 1,
+    TRACE_VERSION = 2,
     TRACE_CHUNK_MAGIC = 0x4b4e4843, /* "CHNK" */
     TRACE_CHUNK_BYTES = 64 << 10,   /* the most that follows a chunk's header */
     TRACE_LISTED_DEPTH = 256,       /* open calls that a chunk names */
@@ -25,7 +25,7 @@ enum {
 struct trace_file_header {
     char magic[8];
     uint32_t version, header_size;
-    uint64_t process_start; /* the image's start.ticks */
+    uint64_t process_start; /* version 1, which has a file for each process: the image's start.ticks */
 };
 
 /* Followed by `size` bytes: the timers of the outermost open calls (trace_listed_depth of them,
@@ -38,7 +38,7 @@ struct trace_chunk {
     uint32_t sequence; /* from 0 on each thread */
     uint64_t ticks;    /* the time before the first event */
     uint32_t depth;    /* open calls before the first event */
-    uint32_t reserved;
+    uint32_t process;  /* as in its trace_status */
 };
 
 static inline uint32_t trace_listed_depth(uint32_t depth)
@@ -58,10 +58,11 @@ struct trace_status {
     uint64_t written;     /* bytes of the file that are whole */
     int32_t error;        /* the errno that ended the trace early, or 0 */
     uint32_t ring_mib;
-    uint32_t has_own_messages, reserved;
+    uint32_t has_own_messages;
+    uint32_t process; /* tells its chunks from the others in the file; 0 in version 1 */
 };
 
-/* NULL if the process was not traced. Only `version` means anything if that is not TRACE_VERSION. */
+/* NULL if the process was not traced. Only `version` means anything if that is above TRACE_VERSION. */
 const struct trace_status *trace_find_status(const struct profile *profile);
 
 /* Holds no chunk while chunk.size is 0. */
