@@ -55,6 +55,8 @@ struct host_piece {
 
 /* Reading. */
 
+#define HOST_ENTRY_GARBLED "has a garbled entry"
+
 struct host_listing {
     struct host_listed {
         struct host_entry entry;

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 static const char CUT_SHORT[] = "is cut short";
-static const char GARBLED[] = "has a garbled entry";
+static const char GARBLED[] = HOST_ENTRY_GARBLED;
 static const char NO_MEMORY[] = "needs more memory than there is";
 
 static bool read_at(int file, uint64_t offset, void *bytes, size_t size)
@@ -43,7 +43,7 @@ static const char *read_body(int file, uint64_t offset, const struct host_entry 
         return NO_MEMORY;
     if (!read_at(file, offset + sizeof *entry, *body, size))
         return CUT_SHORT;
-    return XXH3_64bits(*body, size) == entry->body_checksum ? NULL : "is garbled: a checksum does not match";
+    return XXH3_64bits(*body, size) == entry->body_checksum ? NULL : GARBLED;
 }
 
 /* An earlier entry may reach further than the last does: the keeper's own records come and go. */
@@ -100,7 +100,7 @@ static const char *read_header(int file, struct host_file_header *header)
     if (!read_at(file, 0, header, sizeof *header))
         return CUT_SHORT;
     if (memcmp(header->magic, HOST_FILE_MAGIC, sizeof header->magic) != 0)
-        return "is not a Tarry profile";
+        return IMAGE_FOREIGN;
     if (header->version > IMAGE_VERSION)
         return IMAGE_TOO_NEW;
     return header->version < 2 || header->header_size != sizeof *header ? "has a garbled header" : NULL;

@@ -18,7 +18,7 @@ const char *image_check_header(const void *bytes, size_t size)
     if (size == 0)
         return "is empty";
     if (memcmp(bytes, IMAGE_MAGIC, size < sizeof header->magic ? size : sizeof header->magic) != 0)
-        return "is not a Tarry profile";
+        return IMAGE_FOREIGN;
     if (size >= offsetof(struct image_header, header_size) && header->version > IMAGE_VERSION)
         return IMAGE_TOO_NEW;
     if (size < sizeof *header)

@@ -120,6 +120,7 @@ struct profile {
 
 /* These return NULL, or a static phrase that names what is wrong, such as "is cut short". */
 
+#define IMAGE_FOREIGN "is not a Tarry profile"
 #define IMAGE_TOO_NEW "has a newer format version than this Tarry reads; upgrade Tarry"
 
 /* Checks the header alone; `size` is the number of bytes at hand. */

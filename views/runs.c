@@ -57,7 +57,7 @@ static void add_row(struct table *table, struct run *run, bool for_people)
     table_number(table, run->world_size > run->rank_count ? run->world_size - run->rank_count
                         : for_people                      ? NAN
                                                           : 0);
-    table_count(table, run->file_count);
+    table_count(table, run_count_real_files(run));
     table_text(table, formats[run->format]);
     table_text(table, first.ending);
     table_count(table, !problems_leave_gaps(run->problems));

@@ -1,6 +1,7 @@
 #include "reader/runs/walk.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 /* A loaded host delays heartbeats, and another host's clock may be behind. */
 enum { MISSED_BEATS = 3, GRACE_MS = 2000 };
@@ -17,11 +18,20 @@ static bool exists(uint32_t pid)
     return g_strv_length(fields) <= THREADS || *fields[STATE] != 'Z' || strcmp(fields[THREADS], "1") != 0;
 }
 
+/* Whether its pid means the same here. */
+static bool is_in_sight(const struct image_header *header)
+{
+    struct stat own;
+    return strcmp(header->host, g_get_host_name()) == 0 &&
+           (!header->identity.pid_namespace ||
+            (stat("/proc/self/ns/pid", &own) == 0 && (uint32_t)own.st_ino == header->identity.pid_namespace));
+}
+
 bool process_is_alive(const struct profile *profile)
 {
     const struct image_header *header = &profile->header;
     int64_t silence_ms = g_get_real_time() / 1000 - profile->end.realtime_ns / 1000000;
     return header->ending == IMAGE_RUNNING &&
            silence_ms <= (int64_t)header->beat_interval_ms * MISSED_BEATS + GRACE_MS &&
-           (strcmp(header->host, g_get_host_name()) != 0 || exists(header->identity.pid));
+           (!is_in_sight(header) || exists(header->identity.pid));
 }

@@ -1,7 +1,9 @@
 #include "reader/runs/run.h"
 
 #include "base/ranges.h"
+#include "format/host_file.h"
 #include "reader/archive/archive.h"
+#include "reader/runs/keepers.h"
 #include "reader/runs/survey.h"
 #include "reader/support/readable.h"
 #include "reader/tau/merged.h"
@@ -99,8 +101,7 @@ static unsigned count_metric_folders(const struct run *run)
 
 static bool is_copy(const struct head *a, const struct head *b)
 {
-    return a->format == RUN_NATIVE && !run_file_compare(&a->file, &b->file) && a->start_ns == b->start_ns &&
-           a->identity.family == b->identity.family && a->identity.pid == b->identity.pid;
+    return a->format == RUN_NATIVE && !run_file_compare(&a->file, &b->file) && heads_are_of_one_process(a, b);
 }
 
 /* A wrapper script and the MPI program that it starts may both be context 0 of their rank. */
@@ -153,7 +154,9 @@ static void take_files(struct run *run, const struct group *group)
             continue;
         run->rank_count += !taken || head->file.rank != taken->file.rank;
         run->files[run->file_count] = head->file;
-        run->files[run->file_count++].name = g_string_chunk_insert(run->storage->names, head->file.name);
+        run->files[run->file_count++].name =
+            (head->file.is_entry ? g_string_chunk_insert_const : g_string_chunk_insert)(run->storage->names,
+                                                                                        head->file.name);
         taken = head;
     }
     separate_contexts(run);
@@ -194,17 +197,33 @@ static char *path_of(const struct survey *survey, const struct head *head)
     return g_build_filename(survey_folder_of(survey, head->format), head->file.name, NULL);
 }
 
-/* A file too bad to name its run counts for the one that was the newest when it last changed, and for
- * any that lacks ranks. */
+static GHashTable *names_of_files(const struct run *run)
+{
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < run->file_count; i++)
+        g_hash_table_add(names, (char *)run->files[i].name);
+    return names;
+}
+
+size_t run_count_real_files(const struct run *run)
+{
+    g_autoptr(GHashTable) names = names_of_files(run);
+    return g_hash_table_size(names);
+}
+
+/* A file too bad to name its run counts for the one that was the newest when it last changed, for any
+ * that lacks ranks, and for any that has a part of it. */
 static void note_strays(struct run *run, const struct survey *survey, const GPtrArray *strays,
                         int64_t next_start_ns, bool lacks_ranks)
 {
+    g_autoptr(GHashTable) names = strays->len ? names_of_files(run) : NULL;
     for (guint i = 0; i < strays->len; i++) {
         const struct head *stray = strays->pdata[i];
         bool meanwhile =
             (stray->end_ns >= run->start_ns || run->number == 1) && stray->end_ns < next_start_ns;
         if (meanwhile || lacks_ranks || !stray->end_ns ||
-            (stray->format == RUN_TAU_XML && run->format == RUN_TAU_XML)) {
+            (stray->format == RUN_TAU_XML && run->format == RUN_TAU_XML) ||
+            g_hash_table_contains(names, stray->file.name)) {
             g_autofree char *path = path_of(survey, stray);
             problems_add(run->problems, PROBLEM_BAD_FILE, "%s %s", path, stray->file.fault);
         }
@@ -233,6 +252,7 @@ static struct run *new_run(const char *path, const char *folder)
     run->problems = problems_new();
     run->storage = g_new0(struct run_storage, 1);
     run->storage->names = g_string_chunk_new(1 << 10);
+    run->storage->moved_entries = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     return run;
 }
 
@@ -252,7 +272,7 @@ static struct run *make_run(const char *path, const struct survey *survey, const
         run->storage->definitions = survey->definitions;
         run->storage->definitions.name = run->files[0].name;
     }
-    bool lacks_ranks = !survey->one_process && note_missing_ranks(run, group);
+    bool lacks_ranks = !survey->one_file && note_missing_ranks(run, group);
     note_strays(run, survey, strays, run->number < groups->len ? group[1].start_ns : INT64_MAX, lacks_ranks);
     note_doubts(run, group);
     return run;
@@ -312,10 +332,10 @@ static const char *recognise(const char *path, bool *is_archive, enum run_format
     fault = file_read(descriptor, 0, first, sizeof first - 1, &size);
     close(descriptor);
     *is_archive = archive_begins(first);
-    *format = g_str_has_prefix(first, IMAGE_MAGIC)   ? RUN_NATIVE
-              : strchr(first, '<')                   ? RUN_TAU_XML
-              : g_str_has_suffix(path, IMAGE_SUFFIX) ? RUN_NATIVE
-                                                     : RUN_TAU_TEXT;
+    *format = g_str_has_prefix(first, IMAGE_MAGIC) || g_str_has_prefix(first, HOST_FILE_MAGIC) ? RUN_NATIVE
+              : strchr(first, '<')                                                             ? RUN_TAU_XML
+              : g_str_has_suffix(path, IMAGE_SUFFIX)                                           ? RUN_NATIVE
+                                                                                               : RUN_TAU_TEXT;
     return fault;
 }
 
@@ -332,6 +352,9 @@ static bool open_runs(const char *path, const char *prefix, unsigned number, GPt
     const char *usual = getenv("PROFILEDIR");
     if (!path)
         path = usual && *usual ? usual : ".";
+    if (team_place() == 0)
+        keepers_flush(path);
+    team_agree(true, NULL); /* the others wait for that */
     struct stat status;
     bool is_archive = false;
     enum run_format format = RUN_NATIVE;
@@ -382,6 +405,7 @@ void run_close(struct run *run)
     g_clear_pointer(&run->storage->archive, archive_close);
     g_clear_pointer(&run->storage->defined, merged_free_definitions);
     g_string_chunk_free(run->storage->names);
+    g_hash_table_unref(run->storage->moved_entries);
     g_free(run->storage);
     problems_free(run->problems);
     g_free(run->files);

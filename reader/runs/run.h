@@ -11,17 +11,22 @@
 
 enum run_format { RUN_NATIVE, RUN_TAU_TEXT, RUN_TAU_XML };
 
-/* A native file holds a process; a text file, or a part of tauprofile.xml, holds one thread. */
+/* A plain native file, or an entry of a host file, holds a process. A text file, or a part of
+ * tauprofile.xml, holds one thread. */
 struct run_file {
     const char *name; /* in the run's folder */
     uint32_t rank, context, thread;
-    uint64_t offset, size; /* where it lies in an archive or in tauprofile.xml */
-    const char *fault;     /* why it is known to be unreadable; else NULL */
+    bool is_entry;
+    uint64_t offset,
+        size; /* where it lies in an archive, host file or tauprofile.xml; an entry's size is its image's */
+    uint64_t process;  /* of an entry */
+    int64_t moment_ns; /* of an image in a folder: see image_moment_ns */
+    const char *fault; /* why it is known to be unreadable; else NULL */
 };
 
 struct run {
     char *path;      /* as it was asked for */
-    char *folder;    /* that holds the files: PATH/tarry-data for native ones */
+    char *folder;    /* to which the files' names are relative */
     unsigned number; /* from 1, the oldest */
     enum run_format format;
     struct run_file *files; /* by rank, context and thread */
@@ -45,6 +50,9 @@ struct run *run_open_named(const char *path, const char *prefix, unsigned number
 /* Every run at `path`, oldest first; never empty. Unreferencing the array closes them. */
 GPtrArray *run_open_all(const char *path, GError **error);
 void run_close(struct run *run);
+
+/* How many distinct names its files have. */
+size_t run_count_real_files(const struct run *run);
 
 /* For the run of an archive: a temporary folder, which lasts until run_close, with the trace files
  * that the archive holds. NULL with no error for other runs, whose traces are where they were written. */

@@ -2,6 +2,7 @@
 
 #include "format/profile.h"
 #include "reader/archive/archive.h"
+#include "reader/runs/entries.h"
 #include "reader/support/intern.h"
 
 #include <errno.h>
@@ -34,6 +35,14 @@ int run_file_compare(const struct run_file *a, const struct run_file *b)
     return COMPARE(a->thread, b->thread);
 }
 
+char *run_file_stem(const struct run_file *file)
+{
+    char *stem = g_path_get_basename(file->name);
+    if (g_str_has_suffix(stem, IMAGE_SUFFIX))
+        stem[strlen(stem) - strlen(IMAGE_SUFFIX)] = '\0';
+    return stem;
+}
+
 const char *buffer_resize(struct buffer *buffer, uint64_t size)
 {
     if (size > LARGEST_FILE)
@@ -63,7 +72,7 @@ const char *file_open(int folder, const char *name, int *descriptor, struct stat
         return fault_of_errno(errno);
     const char *fault = fstat(*descriptor, status) != 0 ? fault_of_errno(errno)
                         : S_ISREG(status->st_mode)      ? NULL
-                                                        : "is not a regular file";
+                                                        : FAULT_NOT_REGULAR;
     if (fault)
         close(*descriptor);
     return fault;
@@ -116,7 +125,20 @@ int folder_open(const char *path)
 
 struct source source_of(const struct run *run)
 {
-    return (struct source){run, -1, NULL};
+    return (struct source){.run = run, .folder = -1, .file = -1};
+}
+
+const char *source_open_file(struct source *source, const char *name)
+{
+    if (source->file >= 0 && strcmp(source->file_name, name) == 0)
+        return NULL;
+    if (source->folder < 0 && (source->folder = folder_open(source->run->folder)) < 0)
+        return fault_of_errno(errno);
+    if (source->file >= 0)
+        close(source->file);
+    source->file_name = name;
+    source->file = openat(source->folder, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return source->file < 0 ? fault_of_errno(errno) : NULL;
 }
 
 const char *source_read(struct source *source, const struct run_file *file, struct buffer *buffer)
@@ -130,16 +152,16 @@ const char *source_read(struct source *source, const struct run_file *file, stru
                    ? fault
                    : archive_read(storage->archive, &source->cursor, file->offset, buffer->bytes, file->size);
     }
-    if (source->folder < 0 && (source->folder = folder_open(source->run->folder)) < 0)
-        return fault_of_errno(errno);
-    int descriptor = openat(source->folder, file->name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0)
-        return fault_of_errno(errno);
-    const char *fault = source->run->format == RUN_NATIVE
-                            ? read_image(descriptor, file->size, buffer)
-                            : file_read_into(descriptor, file->offset, file->size, buffer);
-    close(descriptor);
-    return fault;
+    if (file->is_entry) {
+        struct host_listed found;
+        const char *fault = entry_find(source, file, &found);
+        return fault ? fault : entry_load(source, &found, buffer);
+    }
+    const char *fault = source_open_file(source, file->name);
+    if (fault)
+        return fault;
+    return source->run->format == RUN_NATIVE ? read_image(source->file, file->size, buffer)
+                                             : file_read_into(source->file, file->offset, file->size, buffer);
 }
 
 void source_clear(struct source *source)
@@ -147,4 +169,6 @@ void source_clear(struct source *source)
     g_clear_pointer(&source->cursor, archive_cursor_free);
     if (source->folder >= 0)
         close(source->folder);
+    if (source->file >= 0)
+        close(source->file);
 }

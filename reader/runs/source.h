@@ -9,6 +9,7 @@
 /* Faults are phrases that follow a file's name, such as "is cut short". They last as long as the
  * program. Functions that return one return NULL for success. */
 #define FAULT_CUT_SHORT "is cut short"
+#define FAULT_NOT_REGULAR "is not a regular file"
 #define FAULT_NO_MEMORY "needs more memory than there is"
 const char *fault_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
 const char *fault_of_errno(int number);
@@ -22,11 +23,21 @@ struct run_storage {
     /* Of tauprofile.xml: the part that defines the timers of all threads, and what it says. */
     struct run_file definitions;
     struct xml_definitions *defined;
-    GStringChunk *names; /* of the files */
+    GStringChunk *names;       /* of the files */
+    GHashTable *moved_entries; /* see entries.c */
 };
 
 /* By rank, context and thread. */
 int run_file_compare(const struct run_file *a, const struct run_file *b);
+
+/* A native file's name without folder and suffix. Free it with g_free. */
+char *run_file_stem(const struct run_file *file);
+
+/* Tells one state of a process from another: later ones have larger values. */
+static inline int64_t image_moment_ns(const struct image_header *image)
+{
+    return image->latest[image->beats % 2].monotonic_ns;
+}
 
 /* Starts as zeroes, and keeps its memory for the next file. The bytes are aligned, and a NUL follows. */
 struct buffer {
@@ -48,11 +59,15 @@ const char *file_read_into(int descriptor, uint64_t offset, uint64_t size, struc
 struct source {
     const struct run *run;
     int folder; /* a descriptor, once it is needed */
+    int file;   /* the last that was read, since the next rank is likely to lie in it too */
+    const char *file_name;
     struct archive_cursor *cursor;
 };
 
 struct source source_of(const struct run *run);
 const char *source_read(struct source *source, const struct run_file *file, struct buffer *buffer);
+/* Sets source->file. `name` lasts as long as the run. */
+const char *source_open_file(struct source *source, const char *name);
 void source_clear(struct source *source);
 
 /* Opens a folder for use with file_open. */

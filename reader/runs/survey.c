@@ -98,18 +98,33 @@ static struct head *head_at(const struct survey *survey, guint index)
 static void read_heads_from(struct survey *survey, guint first)
 {
     if (first < survey->heads->len)
-        heads_read(survey_folder_of(survey, head_at(survey, first)->format), head_at(survey, first),
-                   survey->heads->len - first);
+        heads_read(survey_folder_of(survey, head_at(survey, first)->format), survey->heads, first);
 }
 
-static void add_images(struct survey *survey, const GString *listing)
+static void add_images(struct survey *survey, const GString *listing, const char *subfolder)
 {
+    guint first = survey->heads->len;
     FOR_EACH_NAME(name, listing)
     {
-        if (g_str_has_suffix(name, IMAGE_SUFFIX))
-            add(survey, RUN_NATIVE, (struct run_file){.name = name});
+        if (!g_str_has_suffix(name, IMAGE_SUFFIX))
+            continue;
+        g_autofree char *path = g_build_filename(subfolder, name, NULL);
+        add(survey, RUN_NATIVE, (struct run_file){.name = path});
     }
-    read_heads_from(survey, 0);
+    read_heads_from(survey, first);
+}
+
+/* Images lie among the user's own files if IMAGE_FOLDER could not be written, so a name proves nothing. */
+static void add_loose_images(struct survey *survey, const GString *listing)
+{
+    guint kept = survey->heads->len;
+    add_images(survey, listing, "");
+    for (guint i = kept; i < survey->heads->len; i++) {
+        const char *fault = head_at(survey, i)->file.fault;
+        if (g_strcmp0(fault, FAULT_NOT_REGULAR) != 0 && g_strcmp0(fault, IMAGE_FOREIGN) != 0)
+            *head_at(survey, kept++) = *head_at(survey, i);
+    }
+    g_array_set_size(survey->heads, kept);
 }
 
 /* Whether the text only repeats a native file, and so need not be read. */
@@ -143,8 +158,9 @@ static void read_text_heads(struct survey *survey, guint first)
     for (guint i = first; i < survey->heads->len; i++)
         if (strverscmp(head_at(survey, i)->file.name, lowest.file.name) < 0)
             lowest = *head_at(survey, i);
-    heads_read(survey->folder, &lowest, 1);
-    bool repeats = has_image(survey, &lowest);
+    g_autoptr(GArray) probe = g_array_append_val(g_array_new(false, false, sizeof lowest), lowest);
+    heads_read(survey->folder, probe, 0);
+    bool repeats = has_image(survey, &g_array_index(probe, struct head, 0));
     if (!repeats)
         read_heads_from(survey, first);
     guint kept = first;
@@ -225,14 +241,22 @@ static void find_images(struct survey *survey, const GString *listing)
     if (of_metric)
         survey->metric = intern(own_name + strlen(SHEET_FOLDER_PREFIX));
     if (strcmp(own_name, IMAGE_FOLDER) == 0) {
-        add_images(survey, listing);
+        add_images(survey, listing, "");
+        heads_drop_superseded(survey->heads);
         return;
     }
-    survey->native_folder = g_build_filename(survey->folder, of_metric ? ".." : "", IMAGE_FOLDER, NULL);
+    g_autoptr(GString) above = g_string_new(NULL);
+    if (of_metric)
+        list_folder(survey->native_folder = g_build_filename(survey->folder, "..", NULL), above);
+    g_autofree char *path = g_build_filename(survey_folder_of(survey, RUN_NATIVE), IMAGE_FOLDER, NULL);
     g_autoptr(GString) images = g_string_new(NULL);
-    const char *fault = list_folder(survey->native_folder, images);
-    add_images(survey, images);
-    if (fault && lists(listing, IMAGE_FOLDER))
+    const char *fault = list_folder(path, images);
+    add_images(survey, images, IMAGE_FOLDER);
+    add_loose_images(survey, of_metric ? above : listing);
+    heads_drop_superseded(survey->heads);
+    /* A file or a dead link in its place holds nothing that could be missed. */
+    bool is_no_folder = fault == fault_of_errno(ENOTDIR) || fault == fault_of_errno(ENOENT);
+    if (fault && lists(listing, IMAGE_FOLDER) && !(is_no_folder && survey->heads->len))
         add_bad_folder(survey, IMAGE_FOLDER, fault);
 }
 
@@ -266,8 +290,11 @@ const char *survey_file(struct survey *survey, const char *path, enum run_format
     for (const char *dot = name; (dot = strchr(dot, '.')) && !read_place(dot, &file); dot++)
         file = (struct run_file){0};
     file.name = name;
-    survey->one_process = true;
+    survey->one_file = true;
     add(survey, format, file);
     read_heads_from(survey, 0);
-    return head_at(survey, 0)->file.fault;
+    heads_drop_superseded(survey->heads);
+    return !survey->heads->len       ? "holds no process yet"
+           : survey->heads->len == 1 ? head_at(survey, 0)->file.fault
+                                     : NULL;
 }

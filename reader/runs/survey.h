@@ -11,7 +11,7 @@ struct survey {
     GArray *heads;
     GStringChunk *names;
     struct run_file definitions; /* see run_storage */
-    bool one_process;            /* a file of one process was asked for, so no rank is missing */
+    bool one_file;               /* one file was asked for, so no rank is missing */
     const char *metric;          /* see struct run */
 };
 

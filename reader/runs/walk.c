@@ -18,7 +18,7 @@ struct worker {
     GArray *sheets;
     struct rebuilder *rebuilder;
     GPtrArray *threads;
-    GString *path, *stem;
+    GString *path;
     bool visited;
 };
 
@@ -40,7 +40,10 @@ static const char *path_of(const struct run *run, const struct run_file *file, G
     g_string_assign(path, run->folder);
     if (!g_str_has_suffix(path->str, "/"))
         g_string_append_c(path, '/');
-    return g_string_append(path, file->name)->str;
+    g_string_append(path, file->name);
+    if (file->is_entry)
+        g_string_append_printf(path, ", at rank %u,", file->rank);
+    return path->str;
 }
 
 static void complain(struct worker *worker, enum problem_kind kind, const struct run_file *file,
@@ -84,10 +87,6 @@ static void load_image(const struct walk *walk, struct worker *worker, struct pr
     }
     worker->profile.header.identity.context = file->context;
     names_resolve_timers(&worker->profile);
-    g_string_assign(worker->stem, file->name);
-    if (g_str_has_suffix(file->name, IMAGE_SUFFIX))
-        g_string_truncate(worker->stem, worker->stem->len - strlen(IMAGE_SUFFIX));
-    process->stem = worker->stem->str;
     process->image = worker->image.bytes;
     choose_threads(walk, worker, process);
 }
@@ -168,8 +167,11 @@ static void visit_rank(void *shared, unsigned number, size_t item)
     bool visited = false;
     for (size_t first = rank->first_file, end; first < rank->end_file; first = end) {
         const struct run_file *file = &run->files[first];
-        struct process process = {
-            .rank = file->rank, .context = file->context, .rank_index = rank->index, .file_index = first};
+        struct process process = {.rank = file->rank,
+                                  .context = file->context,
+                                  .rank_index = rank->index,
+                                  .file_index = first,
+                                  .file = file};
         end = first + 1;
         while (run->format != RUN_NATIVE && end < rank->end_file && run->files[end].context == file->context)
             end++;
@@ -210,7 +212,6 @@ static void begin_worker(struct worker *worker, const struct walk *walk, void *s
         .rebuilder = rebuilder_new(),
         .threads = g_ptr_array_new(),
         .path = g_string_new(NULL),
-        .stem = g_string_new(NULL),
     };
     g_array_set_clear_func(worker->sheets, (GDestroyNotify)sheet_clear);
 }
@@ -224,7 +225,6 @@ static void clear_worker(struct worker *worker)
     rebuilder_free(worker->rebuilder);
     g_ptr_array_unref(worker->threads);
     g_string_free(worker->path, true);
-    g_string_free(worker->stem, true);
 }
 
 /* If they cannot be read, each thread will fail for want of them. */

@@ -18,11 +18,11 @@ struct sheet;
 struct process {
     struct profile *profile; /* compiled functions have their names */
     uint32_t rank, context;
-    uint32_t rank_index; /* place of the rank among the run's, from 0 to run->rank_count - 1 */
-    size_t file_index;   /* of its first file in run->files */
-    const char *path;    /* of that file; in an archive, ARCHIVE/NAME */
-    const char *stem;    /* a native file's name without folder and suffix; else NULL */
-    const void *image;   /* a native file's bytes; else NULL */
+    uint32_t rank_index;         /* place of the rank among the run's, from 0 to run->rank_count - 1 */
+    size_t file_index;           /* of its first file in run->files */
+    const struct run_file *file; /* that one */
+    const char *path;            /* for messages: the file's, or ARCHIVE/NAME, or "PATH, at rank 3," */
+    const void *image;           /* a native file's bytes; else NULL */
     const struct profile_thread **threads; /* those that the filter takes, by number; at least one */
     uint32_t thread_count;
     /* What TAU's files say, by thread and then by metric; NULL for a native file. See sheet.h. */
@@ -47,7 +47,8 @@ struct visitor {
 bool run_walk(struct run *run, const struct filter *filter, const struct visitor *visitor, void *shared,
               GError **error);
 
-/* Whether it has not ended, its heartbeat is recent and, if it ran on this host, it still exists. */
+/* Whether it has not ended, its heartbeat is recent and, if it ran on this host and in this PID namespace, it
+ * still exists. */
 bool process_is_alive(const struct profile *profile);
 
 /* Flat totals of one thread, added to flat[timer], which has profile->timer_count items. */

@@ -1,12 +1,13 @@
 #include "reader/trace/chunks.h"
 
+#include "reader/runs/source.h"
 #include "reader/support/copy.h"
 #include "reader/support/readable.h"
+#include "reader/trace/trace_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Threads that a killed process may have begun since its last snapshot. */
@@ -16,12 +17,6 @@ static void report(struct run *run, const char *path, const char *fault)
 {
     g_autofree char *printable = text_printable(path);
     problems_add(run->problems, PROBLEM_BAD_FILE, "%s %s", printable, fault);
-}
-
-static void report_errno(struct run *run, const char *path)
-{
-    g_autofree char *fault = g_strconcat("cannot be read: ", g_strerror(errno), NULL);
-    report(run, path, fault);
 }
 
 /* A pipe in a trace's place must not hold the command up. */
@@ -35,47 +30,56 @@ static bool read_at(int file, void *bytes, size_t size, uint64_t offset)
     return pread(file, bytes, size, (off_t)offset) == (ssize_t)size;
 }
 
-static bool is_plausible(const struct trace_chunk *chunk)
-{
-    return chunk->magic == TRACE_CHUNK_MAGIC && chunk->size <= TRACE_CHUNK_BYTES &&
-           chunk->size >= trace_listed_depth(chunk->depth) * sizeof(uint32_t);
-}
-
 void chunk_index_free(struct chunk_index *index)
 {
     if (index->offsets)
         g_array_unref(index->offsets);
     if (index->held)
-        g_array_unref(index->held);
+        g_ptr_array_unref(index->held);
     g_free(index);
 }
 
-static struct chunk_index *index_of(GPtrArray *indexes, uint32_t thread)
+/* From a thread's index in the image to its struct chunk_index. */
+static GHashTable *new_threads(void)
 {
-    if (thread >= indexes->len)
-        g_ptr_array_set_size(indexes, (int)thread + 1);
-    if (!indexes->pdata[thread]) {
-        struct chunk_index *index = indexes->pdata[thread] = g_new0(struct chunk_index, 1);
-        index->thread = thread;
-    }
-    return indexes->pdata[thread];
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)chunk_index_free);
 }
 
-static const char *check_file_header(int file, uint64_t size, const struct profile *profile)
+static struct chunk_index *index_of(GHashTable *threads, uint32_t thread)
 {
-    struct trace_file_header header = {0};
-    ssize_t length = pread(file, &header, sizeof header, 0);
-    if (size == 0)
-        return "is empty";
-    if (length < 0 || memcmp(header.magic, TRACE_MAGIC, MIN((size_t)length, sizeof header.magic)) != 0)
-        return "is not a Tarry trace";
-    if (header.version > TRACE_VERSION)
-        return TRACE_TOO_NEW;
-    if ((size_t)length < sizeof header)
-        return "is cut short";
-    if (header.version == 0 || header.header_size != sizeof header)
-        return "has a garbled header";
-    return header.process_start == profile->header.start.ticks ? NULL : "is the trace of another process";
+    struct chunk_index *index = g_hash_table_lookup(threads, GUINT_TO_POINTER(thread));
+    if (!index) {
+        index = g_new0(struct chunk_index, 1);
+        index->thread = thread;
+        g_hash_table_insert(threads, GUINT_TO_POINTER(thread), index);
+    }
+    return index;
+}
+
+struct scan {
+    struct trace_file_header header;
+    uint64_t end;          /* of the last good chunk */
+    const char *fault;     /* of what lies there */
+    GHashTable *processes; /* from each one's number to its threads, until it takes them */
+};
+
+static void free_scan(void *scan)
+{
+    g_hash_table_unref(((struct scan *)scan)->processes);
+    g_free(scan);
+}
+
+GHashTable *chunks_new_scans(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_scan);
+}
+
+static GHashTable *threads_of(struct scan *scan, uint32_t process)
+{
+    GHashTable *threads = g_hash_table_lookup(scan->processes, GUINT_TO_POINTER(process));
+    if (!threads)
+        g_hash_table_insert(scan->processes, GUINT_TO_POINTER(process), threads = new_threads());
+    return threads;
 }
 
 static void list(struct chunk_index *index, const struct trace_chunk *chunk, uint64_t offset)
@@ -85,129 +89,142 @@ static void list(struct chunk_index *index, const struct trace_chunk *chunk, uin
         index->first_sequence = chunk->sequence;
         index->first_ticks = chunk->ticks;
     }
-    if (index->offsets->len < CHUNKS_LISTED)
-        g_array_append_val(index->offsets, offset);
-    index->last_offset = offset;
+    g_array_append_val(index->offsets, offset);
     index->last_sequence = chunk->sequence;
 }
 
-/* Past the bytes that the image knows of, a writer may have been cut off: that is no fault. */
-static const char *scan_file(int file, const struct profile *profile, uint64_t written, GPtrArray *indexes)
+/* Goes on from where it stopped before: a live file grows. */
+static void scan_file(struct scan *scan, const char *path)
 {
-    struct stat status;
-    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
-        return "is not a file";
-    uint64_t size = (uint64_t)status.st_size;
-    const char *fault = check_file_header(file, size, profile);
-    uint64_t offset = fault ? 0 : sizeof(struct trace_file_header);
-    while (!fault) {
-        struct trace_chunk chunk;
-        bool has_head = read_at(file, &chunk, sizeof chunk, offset);
-        if (has_head &&
-            (!is_plausible(&chunk) || chunk.thread >= profile->thread_count + MOST_UNLISTED_THREADS)) {
-            fault = "is garbled";
-        } else if (!has_head || offset + sizeof chunk + chunk.size > size) {
-            fault = "is cut short";
-        } else {
-            list(index_of(indexes, chunk.thread), &chunk, offset);
-            offset += sizeof chunk + chunk.size;
-        }
+    int file = open_file(path);
+    if (file < 0) {
+        scan->fault = fault_of_errno(errno);
+        return;
     }
-    return offset < written ? fault : NULL;
+    uint64_t size;
+    struct trace_chunk head;
+    if (!(scan->fault = trace_file_read_header(file, &scan->header, &size)))
+        for (scan->end = MAX(scan->end, sizeof scan->header);
+             !(scan->fault = trace_file_read_chunk_head(file, size, scan->end, &head));
+             scan->end += sizeof head + head.size)
+            list(index_of(threads_of(scan, head.process), head.thread), &head, scan->end);
+    close(file);
 }
 
-static void clear_held(void *held)
+static bool can_have_thread(const struct profile *profile, uint32_t thread)
 {
-    g_free(((struct held_chunk *)held)->copy);
+    return thread < profile->thread_count + MOST_UNLISTED_THREADS;
 }
 
-static void hold(GPtrArray *indexes, const struct process *process, const struct trace_slot *slot,
-                 bool is_packed)
+static gboolean is_of_no_thread(void *thread, void *index G_GNUC_UNUSED, void *profile)
 {
-    const struct trace_chunk *chunk = &slot->chunk;
-    struct chunk_index *index = index_of(indexes, chunk->thread);
+    return !can_have_thread(profile, GPOINTER_TO_UINT(thread));
+}
+
+/* Past the bytes that the image knows of, a writer may have been cut off: that is no fault. */
+static GHashTable *take_threads(GHashTable *scans, const char *path, struct profile *profile,
+                                const struct trace_status *status, const char **fault)
+{
+    struct scan *scan = g_hash_table_lookup(scans, path);
+    if (!scan) {
+        scan = g_new0(struct scan, 1);
+        scan->processes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+        g_hash_table_insert(scans, (char *)path, scan);
+    }
+    if (!scan->end || scan->end < status->written)
+        scan_file(scan, path);
+    *fault = MAX(scan->end, sizeof scan->header) < status->written ? scan->fault : NULL;
+    GHashTable *threads = g_hash_table_ref(threads_of(scan, status->process));
+    g_hash_table_remove(scan->processes, GUINT_TO_POINTER(status->process));
+    if (g_hash_table_foreach_remove(threads, is_of_no_thread, profile))
+        *fault = "is garbled";
+    if (scan->end && (scan->header.version != status->version ||
+                      (status->version == 1 && scan->header.process_start != profile->header.start.ticks))) {
+        g_hash_table_remove_all(threads);
+        *fault = "is the trace of another process";
+    }
+    if (status->version == 1) /* no other process needs it */
+        g_hash_table_remove(scans, path);
+    return threads;
+}
+
+static void hold(struct chunk_index *index, const struct trace_chunk *chunk)
+{
     if (index->offsets && chunk->sequence <= index->last_sequence)
         return;
-    struct held_chunk held = {chunk->sequence, chunk->ticks,
-                              (uint64_t)((const char *)chunk - (const char *)process->image), NULL};
-    if (is_packed || !chunk->checksum)
-        held.copy = copy_bytes(chunk, sizeof *chunk + chunk->size);
-    if (!index->held) {
-        index->held = g_array_new(FALSE, FALSE, sizeof held);
-        g_array_set_clear_func(index->held, clear_held);
-    }
-    g_array_append_val(index->held, held);
+    if (!index->held)
+        index->held = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(index->held, copy_bytes(chunk, sizeof *chunk + chunk->size));
 }
 
 /* A slot that was being reused while a snapshot was taken fails its checksum: that is no fault. */
-static bool scan_image(const struct process *process, bool is_packed, GPtrArray *indexes)
+static bool scan_image(const struct profile *profile, GHashTable *threads)
 {
-    const struct profile *profile = process->profile;
     bool is_sound = true;
     for (uint32_t i = 0; i < profile->record_count; i++) {
         const struct trace_slot *slot = (const struct trace_slot *)profile->records[i];
         if (slot->record.kind != IMAGE_TRACE_SLOT || (slot->record.size >= sizeof *slot && !slot->chunk.size))
             continue;
-        if (slot->record.size < sizeof *slot || !is_plausible(&slot->chunk) ||
-            slot->chunk.thread >= profile->thread_count + MOST_UNLISTED_THREADS)
+        if (slot->record.size < sizeof *slot || !trace_chunk_is_plausible(&slot->chunk) ||
+            !can_have_thread(profile, slot->chunk.thread))
             is_sound = false;
         else if (!slot->chunk.checksum || slot->chunk.checksum == trace_chunk_checksum(&slot->chunk))
-            hold(indexes, process, slot, is_packed);
+            hold(index_of(threads, slot->chunk.thread), &slot->chunk);
     }
     return is_sound;
 }
 
-static int by_sequence(const void *a, const void *b)
+static int by_sequence(const void *left, const void *right)
 {
-    uint32_t left = ((const struct held_chunk *)a)->sequence,
-             right = ((const struct held_chunk *)b)->sequence;
-    return COMPARE(left, right);
+    const struct trace_chunk *a = *(void *const *)left, *b = *(void *const *)right;
+    return COMPARE(a->sequence, b->sequence);
 }
 
 /* Keeps the newest chunks that have no gap between them, if they continue the file's. */
 static void order_held(struct chunk_index *index)
 {
-    g_array_sort(index->held, by_sequence);
-    const struct held_chunk *held = (const struct held_chunk *)index->held->data;
+    g_ptr_array_sort(index->held, by_sequence);
+    const struct trace_chunk *const *held = (void *)index->held->pdata;
     unsigned first = index->held->len - 1;
-    while (first && held[first - 1].sequence + 1 == held[first].sequence)
+    while (first && held[first - 1]->sequence + 1 == held[first]->sequence)
         first--;
     if (!index->offsets) {
-        index->first_sequence = held[first].sequence;
-        index->first_ticks = held[first].ticks;
-    } else if (held[first].sequence != index->last_sequence + 1) {
+        index->first_sequence = held[first]->sequence;
+        index->first_ticks = held[first]->ticks;
+    } else if (held[first]->sequence != index->last_sequence + 1) {
         first = index->held->len;
     }
-    g_array_remove_range(index->held, 0, first);
+    g_ptr_array_remove_range(index->held, 0, first);
 }
 
-GPtrArray *chunks_find(struct run *run, const struct process *process, const struct trace_status *status,
-                       const char *path, bool *is_whole)
+static gboolean hand_over(void *thread G_GNUC_UNUSED, void *index, void *indexes)
 {
-    GPtrArray *indexes = g_ptr_array_new();
-    int file = open_file(path);
-    const char *fault = file < 0 ? NULL : scan_file(file, process->profile, status->written, indexes);
-    bool is_needed = status->written > sizeof(struct trace_file_header);
-    if (file < 0 && is_needed)
-        report_errno(run, path);
+    if (((struct chunk_index *)index)->held)
+        order_held(index);
+    g_ptr_array_add(indexes, index);
+    return true;
+}
+
+static int by_thread(const void *left, const void *right)
+{
+    const struct chunk_index *a = *(void *const *)left, *b = *(void *const *)right;
+    return COMPARE(a->thread, b->thread);
+}
+
+GPtrArray *chunks_find(GHashTable *scans, struct run *run, const struct process *process,
+                       const struct trace_status *status, const char *path, bool *is_whole)
+{
+    const char *fault;
+    g_autoptr(GHashTable) threads = take_threads(scans, path, process->profile, status, &fault);
     if (fault)
         report(run, path, fault);
-    if (file >= 0)
-        close(file);
-    bool is_sound = scan_image(process, run->files[process->file_index].size != 0, indexes);
+    bool is_sound = scan_image(process->profile, threads);
     if (!is_sound)
         report(run, process->path, "has a garbled part of a trace");
-    *is_whole = is_sound && !fault && (file >= 0 || !is_needed);
-
-    unsigned kept = 0;
-    for (unsigned i = 0; i < indexes->len; i++) {
-        struct chunk_index *index = indexes->pdata[i];
-        if (index && index->held)
-            order_held(index);
-        if (index)
-            indexes->pdata[kept++] = index;
-    }
-    g_ptr_array_set_size(indexes, (int)kept);
+    *is_whole = is_sound && !fault;
+    GPtrArray *indexes = g_ptr_array_new();
+    g_hash_table_foreach_steal(threads, hand_over, indexes);
+    g_ptr_array_sort(indexes, by_thread);
     return indexes;
 }
 
@@ -224,48 +241,43 @@ static struct trace_chunk *make_room(struct chunk_reader *reader, const struct t
     return reader->chunk;
 }
 
-/* The thread's first chunk from `*offset` on, which moves past it. */
-static bool load(struct chunk_reader *reader, int file, uint32_t thread, uint64_t *offset)
+static bool load(struct chunk_reader *reader, int file, uint64_t offset)
 {
     struct trace_chunk head;
-    do {
-        if (!read_at(file, &head, sizeof head, *offset) || !is_plausible(&head))
-            return false;
-        *offset += sizeof head + head.size;
-    } while (head.thread != thread);
+    if (!read_at(file, &head, sizeof head, offset) || !trace_chunk_is_plausible(&head))
+        return false;
     struct trace_chunk *chunk = make_room(reader, &head);
-    return read_at(file, chunk + 1, head.size, *offset - head.size) &&
+    return read_at(file, chunk + 1, head.size, offset + sizeof head) &&
            chunk->checksum == trace_chunk_checksum(chunk);
+}
+
+static const struct trace_chunk *next_held(struct chunk_reader *reader, const struct trace_stream *stream,
+                                           uint32_t place)
+{
+    const GPtrArray *held = stream->chunks->held;
+    if (!held || place >= held->len)
+        return NULL;
+    const struct trace_chunk *chunk = held->pdata[place];
+    reader->path = stream->process->image_path;
+    reader->count++;
+    memcpy(make_room(reader, chunk) + 1, chunk + 1, chunk->size);
+    return reader->chunk;
 }
 
 const struct trace_chunk *chunks_next(struct chunk_reader *reader, struct run *run,
                                       struct trace_stream *stream)
 {
     const struct chunk_index *index = stream->chunks;
-    if (index->offsets && reader->count < index->offsets->len)
-        reader->next_offset = g_array_index(index->offsets, uint64_t, reader->count);
-    uint64_t held_offset, *offset = &reader->next_offset;
-    reader->path = stream->process->path;
-    if (!index->offsets || reader->next_offset > index->last_offset) {
-        if (!index->held || reader->next_held == index->held->len)
-            return NULL;
-        const struct held_chunk *held = &g_array_index(index->held, struct held_chunk, reader->next_held++);
-        reader->path = stream->process->image_path;
-        if (held->copy) {
-            reader->count++;
-            memcpy(make_room(reader, held->copy) + 1, held->copy + 1, held->copy->size);
-            return reader->chunk;
-        }
-        held_offset = held->offset;
-        offset = &held_offset;
-    }
-    int file = open_file(reader->path);
+    uint32_t in_file = index->offsets ? index->offsets->len : 0;
+    if (reader->count >= in_file)
+        return next_held(reader, stream, reader->count - in_file);
+    int file = open_file(reader->path = stream->process->path);
     if (file < 0) {
-        report_errno(run, reader->path);
+        report(run, reader->path, fault_of_errno(errno));
         stream->lost_end = true;
         return NULL;
     }
-    bool is_sound = load(reader, file, index->thread, offset) &&
+    bool is_sound = load(reader, file, g_array_index(index->offsets, uint64_t, reader->count)) &&
                     reader->chunk->sequence == index->first_sequence + reader->count;
     close(file);
     reader->count++;

@@ -6,11 +6,13 @@
 #include "reader/support/readable.h"
 #include "reader/trace/chunks.h"
 #include "reader/trace/clocks.h"
+#include "reader/trace/trace_file.h"
 
 struct builder {
     struct trace *trace;
     const struct filter *filter;
     const char *unpacked; /* folder, or NULL */
+    GHashTable *scans;
     GArray *timers, *processes, *streams, *communicators;
     GPtrArray *names;
     GHashTable *timer_places, *name_places, *communicator_places; /* to index + 1 */
@@ -156,7 +158,8 @@ static void read_streams(struct builder *builder, struct trace_process *process,
 {
     const struct profile *profile = source->profile;
     bool is_whole;
-    g_autoptr(GPtrArray) indexes = chunks_find(builder->trace->run, source, status, process->path, &is_whole);
+    g_autoptr(GPtrArray) indexes =
+        chunks_find(builder->scans, builder->trace->run, source, status, process->path, &is_whole);
     for (unsigned i = 0; i < indexes->len; i++) {
         struct chunk_index *index = indexes->pdata[i];
         const struct profile_thread *thread =
@@ -184,18 +187,6 @@ static void read_streams(struct builder *builder, struct trace_process *process,
               process->stream_count, sizeof(struct trace_stream), by_thread);
 }
 
-/* A run may have been moved or packed since it was written. */
-static const char *find_trace_file(struct builder *builder, const struct process *source,
-                                   const struct trace_status *status)
-{
-    const char *folder = builder->unpacked ? builder->unpacked : builder->trace->run->folder;
-    g_autofree char *beside = g_strconcat(folder, "/", source->stem, TRACE_SUFFIX, NULL);
-    const char *recorded = profile_text(source->profile, status->path);
-    bool is_elsewhere = !g_file_test(beside, G_FILE_TEST_EXISTS) &&
-                        g_str_has_suffix(recorded, TRACE_SUFFIX) && g_file_test(recorded, G_FILE_TEST_EXISTS);
-    return keep(builder, is_elsewhere ? recorded : beside);
-}
-
 static void visit(void *state, const struct process *source)
 {
     struct builder *builder = state;
@@ -214,13 +205,14 @@ static void visit(void *state, const struct process *source)
         .first_stream = builder->streams->len,
     };
     const struct trace_status *status = trace_find_status(profile);
-    if (status && status->version != TRACE_VERSION) {
+    if (status && (!status->version || status->version > TRACE_VERSION)) {
         g_autofree char *path = text_printable(source->path);
         problems_add(builder->trace->run->problems, PROBLEM_BAD_FILE, "%s %s", path,
                      status->version > TRACE_VERSION ? TRACE_TOO_NEW : "has a garbled part of a trace");
     } else if (status) {
         process.error = status->error;
-        process.path = find_trace_file(builder, source, status);
+        g_autofree char *path = trace_file_find(builder->trace->run, builder->unpacked, source, status);
+        process.path = keep(builder, path);
         builder->trace->has_own_messages |= status->has_own_messages;
         read_names(builder, &process, profile);
         read_communicators(builder, &process, profile);
@@ -246,6 +238,7 @@ static void finish(struct builder *builder)
     trace->communicators = steal(builder->communicators, &trace->communicator_count);
     trace->name_count = builder->names->len;
     trace->names = (const char **)g_ptr_array_free(builder->names, FALSE);
+    g_hash_table_unref(builder->scans);
     g_hash_table_unref(builder->timer_places);
     g_hash_table_unref(builder->name_places);
     g_hash_table_unref(builder->communicator_places);
@@ -279,6 +272,7 @@ struct trace *trace_open_with(struct run *run, const struct filter *filter, trac
         .trace = trace,
         .filter = filter,
         .unpacked = unpacked,
+        .scans = chunks_new_scans(),
         .timers = g_array_new(FALSE, FALSE, sizeof(struct trace_timer)),
         .processes = g_array_new(FALSE, FALSE, sizeof(struct trace_process)),
         .streams = g_array_new(FALSE, FALSE, sizeof(struct trace_stream)),

@@ -1,8 +1,10 @@
 """Writes traces with chosen times, as docs/trace-format.md describes them, so that tests know each
 answer by arithmetic. Times are in milliseconds."""
-import ctypes
 import struct
 from contextlib import contextmanager
+from itertools import chain, zip_longest
+
+from host_files import entry, write_host_file, xxh3
 
 ROOT = ".TAU application"
 ANY = -1
@@ -12,9 +14,6 @@ BOOT_TICKS, REAL_NS = 10 ** 12, 1_800_000_000 * 10 ** 9
 (CLOCK, FLUSH, INTERVAL, COUNTERS, WHOLE_VALUE, REAL_VALUE, WHOLE_ARGUMENT, REAL_ARGUMENT, TEXT_ARGUMENT, SITE,
  SEND, SEND_START, RECEIVE_START, RECEIVE, RECEIVE_DONE, REQUEST_DONE, REQUEST_CANCELED, PROBE, COLLECTIVE,
  COLLECTIVE_START) = range(20)
-
-xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
-xxh3.restype, xxh3.argtypes = ctypes.c_uint64, [ctypes.c_char_p, ctypes.c_size_t]
 
 
 def zigzag(value):
@@ -157,12 +156,12 @@ class Thread:
     def finalize(self):
         return self.work("MPI_Finalize", 0)
 
-    def chunk_bytes(self):
+    def sealed_chunks(self):
         while self.stack:
             self.exit()
-        return b"".join(
-            seal(struct.pack("<4sIIIQII", b"CHNK", len(events), self.index, sequence, ticks, depth, 0) + events)
-            for sequence, (ticks, depth, events) in enumerate(self.chunks) if sequence >= self.dropped)
+        return [seal(struct.pack("<4sIIIQII", b"CHNK", len(events), self.index, sequence, ticks, depth,
+                                 self.rank.process) + events)
+                for sequence, (ticks, depth, events) in enumerate(self.chunks) if sequence >= self.dropped]
 
     def records(self):
         """The image's share: a flat tree with the right calls, and no times."""
@@ -181,6 +180,7 @@ class Rank(Thread):
     def __init__(self, number, size, host="a", skew=0, drift=0):
         self.number, self.size, self.host, self.skew, self.drift = number, size, host, skew, drift
         self.timers, self.threads, self.has_own_messages = {}, [], False
+        self.job, self.process = 7, number + 1
         self.timer(ROOT)
         self.communicators = [(0, number, size)]
         super().__init__(self)
@@ -199,33 +199,40 @@ class Rank(Thread):
         ticks = self.ticks(time)
         return struct.pack("<Qqq", ticks, ticks, REAL_NS + ticks - BOOT_TICKS)
 
-    def write(self, folder):
-        trace = struct.pack("<8sIIQ", b"TARRYTRC", 1, 24, self.ticks(0))
-        trace += b"".join(thread.chunk_bytes() for thread in self.threads)
+    def image(self, trace_path, written):
         body = b"".join(record(1, struct.pack("<I", len(text)) + text + b"\0")
-                        for text in [name.encode() for name in [*self.timers, "TIME"]])
+                        for text in [name.encode() for name in [*self.timers, "TIME", trace_path]])
         body += b"".join(record(2, struct.pack("<6I", number, 0, 0, 0, 2 * name.startswith("MPI_"), 0))
                          for name, number in self.timers.items())
         body += record(3, struct.pack("<Iid", len(self.timers) + 1, -1, 1))
         body += b"".join(thread.records() for thread in self.threads)
         body += b"".join(record(0x100, struct.pack("<Q6I", identity, number, rank, size, 0, 0, 0))
                          for number, (identity, rank, size) in enumerate(self.communicators))
-        body += record(0x200, struct.pack("<IIQ8xI4x", 1, 0, len(trace), self.has_own_messages))
+        body += record(0x200, struct.pack("<IIQ8xII", 2, len(self.timers) + 2, written, self.has_own_messages,
+                                          self.process))
         end = self.moment(max(thread.now for thread in self.threads) + 1)
-        identity = struct.pack("<QQq6I", 7, self.number + 1, REAL_NS + self.ticks(0) - BOOT_TICKS, self.size,
+        identity = struct.pack("<QQq6I", self.job, self.process, REAL_NS + self.ticks(0) - BOOT_TICKS, self.size,
                                self.number, 0, 100 + self.number, 5, 0)
-        header = struct.pack("<8sIIQQ", b"TARRYIMG", 1, 280, 280 + len(body), 0) + identity
+        header = struct.pack("<8sIIQQ", b"TARRYIMG", 2, 280, 280 + len(body), 0) + identity
         header += struct.pack("72s", self.host.encode()) + self.moment(0) + end + end
         header += struct.pack("<QIIiI32x", 0, 1000, 1, 0, 0)
-        (folder / "tarry-data").mkdir(parents=True, exist_ok=True)
-        (folder / "tarry-data" / f"made-{self.number}.tarry").write_bytes(header + body)
-        (folder / "tarry-data" / f"made-{self.number}.trace").write_bytes(trace)
+        return header + body
 
 
 def world(size):
     return [Rank(number, size) for number in range(size)]
 
 
+def write_files(folder, stem, ranks):
+    """A host file and its trace, in which the threads' chunks take turns."""
+    turns = zip_longest(*(thread.sealed_chunks() for rank in ranks for thread in rank.threads), fillvalue=b"")
+    trace = struct.pack("<8sIIQ", b"TARRYTRC", 2, 24, 0) + b"".join(chain.from_iterable(turns))
+    path = folder / "tarry-data" / f"{stem}.trace"
+    write_host_file(path.with_suffix(".tarry"),
+                    [entry(rank.process, rank.image(f"/gone/{path.name}", len(trace))) for rank in ranks])
+    path.write_bytes(trace)
+
+
 def write(folder, ranks):
-    for rank in ranks:
-        rank.write(folder)
+    for host in {rank.host for rank in ranks}:
+        write_files(folder, f"made-{host}", [rank for rank in ranks if rank.host == host])

@@ -68,10 +68,17 @@ class Image:
         "world_size": (56, "I"),
         "rank": (60, "I"),
         "context": (64, "I"),
+        "pid": (68, "I"),
         "flags": (72, "I"),
+        "pid_namespace": (76, "I"),
+        "host": (80, "72s"),
         "start": (168, "q"),
+        "moment": (184, "q"),
         "beat": (192, "q"),
-        "other_beat": (216, "q")
+        "other_moment": (208, "q"),
+        "other_beat": (216, "q"),
+        "interval": (232, "I"),
+        "ending": (236, "I")
     }
 
     def __init__(self, path):
@@ -81,9 +88,12 @@ class Image:
         offset, code = self.FIELDS[field]
         return struct.unpack_from("<" + code, self.bytes, offset)[0]
 
-    def save(self, path, **values):
+    def set(self, **values):
         for field, value in {"checksum": 0, **values}.items():
             offset, code = self.FIELDS[field]
             struct.pack_into("<" + code, self.bytes, offset, value)
+        return self.bytes
+
+    def save(self, path, **values):
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(self.bytes)
+        path.write_bytes(self.set(**values))

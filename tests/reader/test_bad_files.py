@@ -69,7 +69,7 @@ def test_what_is_no_file(work, make, cause):
     (lambda path: Image(path).save(path, checksum=12345), "is garbled: its checksum does not match"),
     (lambda path: Image(path).save(path, used=1 << 60), "is cut short"),
     (lambda path: Image(path).save(path, rank=1 << 30), "has a rank past the limit"),
-    (lambda path: Image(path).save(path, version=2), "has a newer format version"),
+    (lambda path: Image(path).save(path, version=3), "has a newer format version"),
 ])
 def test_bad_native_file(work, damage, cause):
     path = copy_stored_run(work.path)[1]
@@ -79,7 +79,7 @@ def test_bad_native_file(work, damage, cause):
 
 def test_a_run_of_only_bad_files_is_an_error(work):
     for path in copy_stored_run(work.path):
-        Image(path).save(path, version=2)
+        Image(path).save(path, version=3)
     result = work.run("tarry", "report", status=2)
     assert "upgrade Tarry" in result.stderr and not result.stdout
 

@@ -1,13 +1,14 @@
 """Stored, bad and foreign trace files."""
 import os
 import random
-import re
 import shutil
 import struct
+from collections import Counter
 
 import pytest
 
-from made_traces import Thread, seal, world, write
+from host_files import edit_images
+from made_traces import Thread, seal, world, write, write_files
 from support import TESTS
 from trace_support import arrows, calls, otf2_events, perfetto
 
@@ -37,7 +38,8 @@ def second(work):
         a.receive(1, until=b.now).send(1)
         b.wait(until=b.now, received=[(1, 0, 0)]).collective("MPI_Scan")
         a.collective("MPI_Scan")
-    write(work.path, ranks)
+    for rank in ranks:
+        write_files(work.path, f"made-{rank.number}", [rank])
     return work.path / "tarry-data/made-1.trace"
 
 
@@ -52,8 +54,8 @@ def flip(data, place):
     (lambda data: b"#!/bin/sh\n" * 99, "is not a Tarry trace", 0),
     (lambda data: flip(data, len(data) - 3), "is garbled in chunk 2 of thread 0", 2),
     (lambda data: flip(data, FILE_HEADER + 8), "is garbled", 0),
-    (lambda data: flip(data, 16), "is the trace of another process", 0),
-    (lambda data: data[:8] + struct.pack("<I", 2) + data[12:], "has a newer trace format", 0),
+    (lambda data: data[:8] + struct.pack("<I", 1) + data[12:], "is the trace of another process", 0),
+    (lambda data: data[:8] + struct.pack("<I", 3) + data[12:], "has a newer trace format", 0),
 ])
 def test_a_bad_file_is_named_and_the_rest_is_read(work, second, spoil, cause, calls_left):
     second.write_bytes(spoil(second.read_bytes()))
@@ -73,9 +75,8 @@ def test_a_missing_file(work, second, replace, cause):
 
 
 def test_a_run_of_a_newer_version_is_refused(work, second):
-    for image in work.path.glob("tarry-data/*.tarry"):
-        data = image.read_bytes()
-        image.write_bytes(data[:-32] + struct.pack("<I", 2) + data[-28:])
+    for path in work.path.glob("tarry-data/*.tarry"):
+        edit_images(path, lambda image: struct.pack_into("<I", image, len(image) - 32, 3))
     for command in COMMANDS:
         assert "newer trace format than this Tarry reads" in work.run("tarry", *command, status=2).stderr
 
@@ -93,14 +94,58 @@ def test_garbage_under_a_right_checksum_does_no_harm(work, second):
         assert len(calls(work, "--rank", "0", "--name", "MPI_Recv")[0]) == 3
 
 
-def test_more_chunks_than_the_reader_lists(work):
-    (rank,) = world(1)
-    for thread in rank, Thread(rank):
-        for _ in range(300):
-            thread.work("f", 1).begin_chunk()
-    write(work.path, [rank])
-    path = work.path / "tarry-data/made-0.trace"
-    header, *chunks = re.split(b"(?s)(?=.{8}CHNK)", path.read_bytes())
-    path.write_bytes(header + b"".join(first + second for first, second in zip(chunks[:301], chunks[301:])))
+def test_threads_and_ranks_take_turns_in_one_file(work):
+    ranks = world(3)
+    for rank in ranks:
+        for thread in rank, Thread(rank):
+            for _ in range(300 + rank.number):
+                thread.work("f", 1).begin_chunk()
+    write(work.path, ranks)
     rows, said = calls(work, "--name", "f")
-    assert [row["thread"] for row in rows] == ["0"] * 300 + ["1"] * 300 and said == ""
+    assert Counter((int(row["rank"]), row["thread"]) for row in rows) == \
+        {(rank, thread): 300 + rank for rank in range(3) for thread in "01"} and said == ""
+
+
+def write_two_runs(folder):
+    """In one host file and one trace. Rank r of run j calls f 10 j + r times."""
+    ranks = []
+    for job in 1, 2:
+        for rank in world(2):
+            rank.job, rank.process, rank.skew = job, 10 * job + rank.number, job
+            for _ in range(rank.process):
+                rank.work("f", 1).begin_chunk()
+            ranks.append(rank)
+    write(folder, ranks)
+
+
+def calls_of_f(work, *arguments):
+    rows, said = calls(work, "--name", "f", *arguments)
+    assert ".trace" not in said
+    return Counter(int(row["rank"]) for row in rows)
+
+
+@pytest.mark.parametrize("run", [1, 2])
+def test_an_archive_takes_only_its_own_chunks(work, run):
+    write_two_runs(work.path / "run")
+    work.run("tarry", "merge", "--run", run, "-o", "archive", "run")
+    work.mpirun(3, "tarry", "merge", "--run", run, "-o", "together", "run")
+    assert (work.path / "together").read_bytes() == (work.path / "archive").read_bytes()
+    work.run("tar", "--zstd", "-xf", "archive")
+    for arguments in ("--run", run, "run"), ("archive",), (".",):
+        assert calls_of_f(work, *arguments) == {0: 10 * run, 1: 10 * run + 1}
+    assert (work.path / "tarry-data/made-a.trace").read_bytes().count(b"CHNK") == 20 * run + 3
+
+
+def test_an_archive_keeps_the_fault_of_a_shared_trace(work):
+    write_two_runs(work.path / "run")
+    path = work.path / "run/tarry-data/made-a.trace"
+    path.write_bytes(path.read_bytes()[:-5])
+    work.run("tarry", "merge", "-o", "archive", "run")
+    assert "made-a.trace is cut short" in work.run("tarry", "waits", "archive").stderr
+
+
+@pytest.mark.parametrize("suffix", [".trace", ".tarry"])
+def test_either_file_may_lie_in_the_folder_itself(work, suffix):
+    write_two_runs(work.path)
+    (work.path / f"tarry-data/made-a{suffix}").rename(work.path / f"made-a{suffix}")
+    assert calls_of_f(work) == {0: 20, 1: 21}

@@ -1,15 +1,17 @@
 #include "views/export/archive_plan.h"
 
+#include "format/checksum.h"
 #include "format/tau/xml.h"
 #include "format/trace.h"
-#include "reader/runs/walk.h"
-#include "reader/team/team.h"
+#include "reader/runs/entries.h"
 
 #include <fcntl.h>
 #include <tar.h>
 #include <unistd.h>
 
 enum { TAR_BLOCK = 512, TAR_NAME = 100 };
+
+static const char CHANGED[] = "changed while it was being packed; try again when the run has ended";
 
 struct tar_header {
     char name[TAR_NAME], mode[8], user[8], group[8], size[12], modified[12], checksum[8], type;
@@ -22,6 +24,8 @@ struct origin {
     uint64_t offset;  /* in that archive */
     uint64_t start;   /* of its tar headers, in the stream */
     bool is_image;
+    const struct run_file *to_seal; /* an image that is not copied as it lies */
+    const struct packed_trace *trace;
 };
 
 static uint64_t whole_blocks(uint64_t size)
@@ -80,18 +84,33 @@ static uint64_t add_member(struct archive_plan *plan, const char *name, uint64_t
     return member.offset;
 }
 
+/* Each process gets a plain file of its own. */
+static char *plain_name(const struct run_file *file)
+{
+    if (!file->is_entry)
+        return g_path_get_basename(file->name);
+    g_autofree char *stem = run_file_stem(file);
+    return g_strdup_printf("%s.%u.%u" IMAGE_SUFFIX, stem, file->rank, file->context);
+}
+
 static void add_files(struct archive_plan *plan)
 {
     const struct run *run = plan->run;
-    for (struct run_file *file = plan->files; file < plan->files + run->file_count; file++) {
+    for (size_t i = 0; i < run->file_count; i++) {
+        struct run_file *file = &plan->files[i];
         g_autofree char *path = g_build_filename(run->folder, file->name, NULL);
-        g_autofree char *name =
-            g_build_filename(run->format == RUN_NATIVE ? IMAGE_FOLDER : "", file->name, NULL);
+        struct origin origin = {.path = path,
+                                .is_image = run->format == RUN_NATIVE,
+                                .to_seal = file->is_entry || plan->mends[i].place ? &run->files[i] : NULL};
+        if (origin.is_image) {
+            g_autofree char *plain = plain_name(file);
+            file->name = g_string_chunk_insert(plan->names, plain);
+        }
+        g_autofree char *name = g_build_filename(origin.is_image ? IMAGE_FOLDER : "", file->name, NULL);
         if (file->fault)
             file->size = 0;
         else
-            file->offset = add_member(plan, name, file->size,
-                                      (struct origin){.path = path, .is_image = run->format == RUN_NATIVE});
+            file->offset = add_member(plan, name, file->size, origin);
     }
 }
 
@@ -118,59 +137,30 @@ static void copy_members(struct archive_plan *plan, bool with_traces)
     }
 }
 
-struct trace_search {
-    struct run *run;
-    GString **found; /* by file: the member's name, the path and the size, packed */
-};
-
-static void find_trace(void *state, const struct process *process)
+static void add_traces(struct archive_plan *plan)
 {
-    const struct trace_search *search = state;
-    const struct trace_status *traced = trace_find_status(process->profile);
-    if (!traced)
-        return;
-    g_autofree char *name = g_strconcat(IMAGE_FOLDER "/", process->stem, TRACE_SUFFIX, NULL);
-    g_autofree char *beside = g_build_filename(search->run->folder, name + strlen(IMAGE_FOLDER), NULL);
-    const char *path = access(beside, F_OK) == 0 ? beside : profile_text(process->profile, traced->path);
-    int descriptor;
-    struct stat status;
-    const char *fault = file_open(AT_FDCWD, path, &descriptor, &status);
-    if (fault) {
-        problems_add(search->run->problems, PROBLEM_AMBIGUOUS, "%s %s, so the archive lacks it", path, fault);
-        return;
+    for (guint i = 0; i < plan->traces->len; i++) {
+        const struct packed_trace *trace = plan->traces->pdata[i];
+        g_autofree char *name = g_build_filename(IMAGE_FOLDER, trace->name, NULL);
+        if (trace->parts->len)
+            add_member(plan, name, trace->packed_size, (struct origin){.path = trace->path, .trace = trace});
     }
-    close(descriptor);
-    GString *found = search->found[process->file_index] = g_string_new(NULL);
-    pack_text(found, name);
-    pack_text(found, path);
-    pack_number(found, (uint64_t)status.st_size);
-}
-
-static bool add_traces(struct archive_plan *plan, GError **error)
-{
-    g_autofree GString **found = g_new0(GString *, plan->run->file_count);
-    if (!run_walk(plan->run, NULL, &(struct visitor){.visit = find_trace},
-                  &(struct trace_search){plan->run, found}, error))
-        return false;
-    g_autoptr(GString) traces = g_string_new(NULL);
-    for (size_t i = 0; i < plan->run->file_count; i++) {
-        g_autoptr(GString) one = found[i];
-        if (one)
-            pack_bytes(traces, one->str, one->len);
-    }
-    team_join_messages(traces);
-    for (struct unpacker from = unpacker_of(traces); unpack_has_more(&from);) {
-        const char *name = unpack_text(&from);
-        struct origin origin = {.path = unpack_text(&from)};
-        add_member(plan, name, unpack_number(&from), origin);
-    }
-    return true;
 }
 
 bool archive_plan_make(struct archive_plan *plan, struct run *run, bool with_traces, GError **error)
 {
-    *plan = (struct archive_plan){run, archive_layout_new(), g_array_new(false, false, sizeof(struct origin)),
-                                  g_new(struct run_file, run->file_count + 1), g_string_chunk_new(1 << 16)};
+    *plan = (struct archive_plan){
+        .run = run,
+        .layout = archive_layout_new(),
+        .origins = g_array_new(false, false, sizeof(struct origin)),
+        .files = g_new(struct run_file, run->file_count + 1),
+        .names = g_string_chunk_new(1 << 16),
+        .traces = g_ptr_array_new_with_free_func((GDestroyNotify)packed_trace_free),
+        .mends = g_new0(struct trace_mend, run->file_count),
+    };
+    if (with_traces && run->format == RUN_NATIVE && !run->storage->archive &&
+        !archive_traces_find(run, plan->traces, plan->mends, error))
+        return false;
     memcpy(plan->files, run->files, run->file_count * sizeof *run->files);
     plan->files[run->file_count] = run->storage->definitions;
     if (run->storage->archive)
@@ -179,8 +169,7 @@ bool archive_plan_make(struct archive_plan *plan, struct run *run, bool with_tra
         add_merged_profile(plan);
     else
         add_files(plan);
-    if (with_traces && run->format == RUN_NATIVE && !run->storage->archive && !add_traces(plan, error))
-        return false;
+    add_traces(plan);
     plan->layout.stream_size += 2 * TAR_BLOCK; /* tar's end mark */
     return true;
 }
@@ -191,6 +180,8 @@ void archive_plan_clear(struct archive_plan *plan)
     g_array_unref(plan->origins);
     g_free(plan->files);
     g_string_chunk_free(plan->names);
+    g_ptr_array_unref(plan->traces);
+    g_free(plan->mends);
 }
 
 /* A live image that has grown would be packed without its end. */
@@ -210,11 +201,62 @@ static const char *read_member(const struct origin *origin, const struct archive
     const char *fault = file_open(AT_FDCWD, origin->path, &descriptor, &status);
     if (fault)
         return fault;
-    fault = file_read(descriptor, within, bytes, size, &got);
+    fault = origin->trace ? packed_trace_read(origin->trace, descriptor, within, bytes, size, &got)
+                          : file_read(descriptor, within, bytes, size, &got);
     if (!fault && (got < size || (origin->is_image && (uint64_t)status.st_size > member->size &&
                                   has_grown(descriptor, member->size))))
-        fault = "changed while it was being packed; try again when the run has ended";
+        fault = CHANGED;
     close(descriptor);
+    return fault;
+}
+
+/* A garbled entry becomes a garbled file: its header, with a checksum that fits nothing. */
+static const char *load_entry(struct archive_filler *filler, const struct run_file *file)
+{
+    struct host_listed found;
+    const char *fault = entry_find(&filler->source, file, &found);
+    if (fault ||
+        g_strcmp0(fault = entry_load(&filler->source, &found, &filler->image), HOST_ENTRY_GARBLED) != 0)
+        return fault;
+    found.entry.image.checksum = 2;
+    memcpy(memset(filler->image.bytes, 0, filler->image.size), &found.entry.image, sizeof found.entry.image);
+    return NULL;
+}
+
+static const char *seal(const struct archive_plan *plan, struct archive_filler *filler,
+                        const struct run_file *file)
+{
+    filler->sealed = NULL;
+    const char *fault =
+        file->is_entry ? load_entry(filler, file) : source_read(&filler->source, file, &filler->image);
+    if (fault)
+        return fault;
+    struct image_header *image = (void *)filler->image.bytes;
+    const struct trace_mend *mend = &plan->mends[file - plan->run->files];
+    if (image->used != file->size || image_moment_ns(image) != file->moment_ns ||
+        mend->place + sizeof mend->written > image->used)
+        return CHANGED;
+    if (mend->place)
+        memcpy(filler->image.bytes + mend->place, &mend->written, sizeof mend->written);
+    if (!file->is_entry || !image->checksum)
+        image->checksum = image_checksum(image);
+    filler->sealed = file;
+    return NULL;
+}
+
+static const char *read_part(const struct archive_plan *plan, struct archive_filler *filler, guint index,
+                             uint64_t within, char *bytes, size_t size)
+{
+    const struct origin *origin = &g_array_index(plan->origins, struct origin, index);
+    if (!origin->path)
+        return archive_read(plan->run->storage->archive, &filler->source.cursor, origin->offset + within,
+                            bytes, size);
+    if (!origin->to_seal)
+        return read_member(origin, &g_array_index(plan->layout.members, struct archive_member, index), within,
+                           bytes, size);
+    const char *fault = filler->sealed == origin->to_seal ? NULL : seal(plan, filler, origin->to_seal);
+    if (!fault)
+        memcpy(bytes, filler->image.bytes + within, size);
     return fault;
 }
 
@@ -228,8 +270,8 @@ static guint first_member_at(const struct archive_plan *plan, uint64_t offset)
     return first;
 }
 
-bool archive_plan_fill(const struct archive_plan *plan, struct source *source, uint64_t offset, char *bytes,
-                       size_t size, GError **error)
+bool archive_plan_fill(const struct archive_plan *plan, struct archive_filler *filler, uint64_t offset,
+                       char *bytes, size_t size, GError **error)
 {
     for (guint i = first_member_at(plan, offset); i < plan->origins->len; i++) {
         const struct origin *origin = &g_array_index(plan->origins, struct origin, i);
@@ -245,11 +287,8 @@ bool archive_plan_fill(const struct archive_plan *plan, struct source *source, u
         end = MIN(member->offset + member->size, offset + size);
         if (first >= end)
             continue;
-        uint64_t within = first - member->offset;
         const char *fault =
-            origin->path ? read_member(origin, member, within, bytes + (first - offset), end - first)
-                         : archive_read(plan->run->storage->archive, &source->cursor, origin->offset + within,
-                                        bytes + (first - offset), end - first);
+            read_part(plan, filler, i, first - member->offset, bytes + (first - offset), end - first);
         if (fault)
             return read_fail(error, "%s %s", origin->path ? origin->path : member->name, fault);
     }

@@ -14,7 +14,7 @@
 enum { FRAMES_EACH = 32, LEVEL = 3 };
 
 struct compressor {
-    struct source source;
+    struct archive_filler filler;
     ZSTD_CCtx *context;
     char *frame;
 };
@@ -37,7 +37,7 @@ static struct compressor new_compressor(const struct run *run)
         read_out_of_memory();
     ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, LEVEL);
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-    return (struct compressor){source_of(run), context, g_malloc(ARCHIVE_FRAME_BYTES)};
+    return (struct compressor){{.source = source_of(run)}, context, g_malloc(ARCHIVE_FRAME_BYTES)};
 }
 
 static bool compress(ZSTD_CCtx *context, const char *bytes, size_t size, GString *frame, GError **error)
@@ -54,7 +54,7 @@ static void make_frame(void *shared, unsigned worker, size_t item)
     struct compressor *compressor = &writer->compressors[worker];
     uint64_t offset = (uint64_t)(writer->first_frame + item) * ARCHIVE_FRAME_BYTES;
     size_t size = MIN(writer->plan.layout.stream_size - offset, ARCHIVE_FRAME_BYTES);
-    if (archive_plan_fill(&writer->plan, &compressor->source, offset, memset(compressor->frame, 0, size),
+    if (archive_plan_fill(&writer->plan, &compressor->filler, offset, memset(compressor->frame, 0, size),
                           size, &writer->errors[item]))
         compress(compressor->context, compressor->frame, size, writer->frames[item], &writer->errors[item]);
 }
@@ -145,7 +145,8 @@ static bool write_stream(struct writer *writer, const GString *problems, GError 
     for (size_t i = 0; i < FRAMES_EACH; i++)
         g_string_free(writer->frames[i], true);
     for (unsigned i = 0; i < workers; i++) {
-        source_clear(&writer->compressors[i].source);
+        source_clear(&writer->compressors[i].filler.source);
+        buffer_free(&writer->compressors[i].filler.image);
         ZSTD_freeCCtx(writer->compressors[i].context);
         g_free(writer->compressors[i].frame);
     }
