@@ -11,7 +11,8 @@ MOST_RANKS = int(os.environ.get("BENCH_RANKS", 20_000))
 
 
 def build_cloner(bench: Bench) -> None:
-    bench.build("clone_run.c", f"-I{BENCH.parent}", BENCH.parent / "format/image.c", linked=False)
+    sources = [BENCH.parent / "format" / name for name in ("image.c", "host_file_read.c", "host_file_write.c")]
+    bench.build("clone_run.c", f"-I{BENCH.parent}", "-D_GNU_SOURCE", *sources, linked=False)
 
 
 def generate(bench: Bench, name: str, ranks: int, timers: int) -> Path:

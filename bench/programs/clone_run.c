@@ -1,12 +1,15 @@
-/* clone_run IMAGE FOLDER RANKS: makes an MPI run out of one real profile. Each rank gets its own
- * identity, host and figures, and is sealed as the runtime seals it. */
+/* clone_run HOST_FILE FOLDER RANKS: makes an MPI run out of the first process in a real host file. Each rank
+ * gets its own identity, host and figures, and is stored as a keeper stores it. */
 #include "format/checksum.h"
+#include "format/host_file.h"
 
+#include <err.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
-enum { RANKS_A_HOST = 64, LARGEST_IMAGE = 16 << 20 };
+enum { RANKS_A_HOST = 128 };
 
 static uint64_t random_number(void)
 {
@@ -45,29 +48,62 @@ static void vary(struct image_header *image, uint32_t rank, uint32_t ranks)
          at += ((struct image_record *)at)->size)
         if (((struct image_record *)at)->kind == IMAGE_NODES)
             vary_nodes((void *)at, 3000000000);
-    image->checksum = image_checksum(image);
+}
+
+static struct image_header *load_first(const char *path)
+{
+    struct host_listing listing;
+    int file = open(path, O_RDONLY);
+    if (file < 0)
+        err(EXIT_FAILURE, "%s", path);
+    const char *fault = host_file_list(file, &listing);
+    if (fault || !listing.count)
+        errx(EXIT_FAILURE, "%s %s", path, fault ? fault : "holds no process");
+    const struct host_listed *first = listing.processes;
+    struct image_header *image = malloc(first->entry.image.used);
+    if (!image || host_entry_load(file, first->offset, &first->entry, image))
+        errx(EXIT_FAILURE, "%s cannot be loaded", path);
+    free(listing.processes);
+    close(file);
+    return image;
+}
+
+static void put(int file, const void *bytes, size_t size, uint64_t offset)
+{
+    if (pwrite(file, bytes, size, (off_t)offset) != (ssize_t)size)
+        err(EXIT_FAILURE, "cannot write a host file");
+}
+
+static void write_host(const char *folder, struct image_header *image, uint32_t first, uint32_t ranks)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/node%05u" IMAGE_SUFFIX, folder, first / RANKS_A_HOST);
+    int file = creat(path, 0644);
+    if (file < 0)
+        err(EXIT_FAILURE, "%s", path);
+    uint64_t end = sizeof(struct host_file_header);
+    for (uint32_t rank = first; rank < ranks && rank < first + RANKS_A_HOST; rank++) {
+        vary(image, rank, ranks);
+        struct host_entry *entry = host_entry_make(image, random_number(), 0, NULL);
+        if (!entry)
+            errx(EXIT_FAILURE, "out of memory");
+        put(file, entry, entry->size, end);
+        end += entry->size;
+        free(entry);
+    }
+    struct host_file_header header = host_file_header(end);
+    put(file, &header, sizeof header, 0);
+    close(file);
 }
 
 int main(int argc, char **argv)
 {
-    static _Alignas(struct image_header) char bytes[LARGEST_IMAGE];
-    struct image_header *image = (void *)bytes;
-    FILE *original = argc == 4 ? fopen(argv[1], "r") : NULL;
-    size_t size = original ? fread(bytes, 1, sizeof bytes, original) : 0;
-    if (!original || fclose(original) != 0 || size < sizeof *image || size < image->used) {
-        fputs("usage: clone_run IMAGE FOLDER RANKS, with an image of up to 16 MiB\n", stderr);
-        return EXIT_FAILURE;
-    }
+    if (argc != 4)
+        errx(EXIT_FAILURE, "usage: clone_run HOST_FILE FOLDER RANKS");
+    struct image_header *image = load_first(argv[1]);
     uint32_t ranks = (uint32_t)strtoul(argv[3], NULL, 10);
-    for (uint32_t rank = 0; rank < ranks; rank++) {
-        vary(image, rank, ranks);
-        char path[4096];
-        snprintf(path, sizeof path, "%s/%s-%u" IMAGE_SUFFIX, argv[2], image->host, image->identity.pid);
-        FILE *file = fopen(path, "w");
-        if (!file || fwrite(image, image->used, 1, file) != 1 || fclose(file) != 0) {
-            perror(path);
-            return EXIT_FAILURE;
-        }
-    }
+    for (uint32_t first = 0; first < ranks; first += RANKS_A_HOST)
+        write_host(argv[2], image, first, ranks);
+    free(image);
     return EXIT_SUCCESS;
 }

@@ -1,6 +1,7 @@
 /* The records of flow graphs and pipelines in a native profile, through every view of them. */
 #include "reader/support/copy.h"
 #include "tests/fuzz/commands.h"
+#include "tests/fuzz/mend.h"
 #include "views/frames.h"
 #include "views/graph.h"
 
@@ -22,9 +23,9 @@ static void show(struct run *run)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autofree struct image_header *image = copy_bytes(data, size);
-    if (size >= sizeof *image)
-        image->checksum = 0;
+    char *image = copy_bytes(data, size);
+    mend_image(image, size);
     with_run_in(image, size, show);
+    g_free(image);
     return 0;
 }

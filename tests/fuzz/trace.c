@@ -1,7 +1,8 @@
-/* A run's trace, through the analysis of waits and the exports. The input is the files of up to four
- * processes, one after another; each begins with its magic. Checksums are made right. */
+/* A run's trace, through the analysis of waits and the exports. The input is up to four profiles, each
+ * followed by its trace file; each begins with its magic. Checksums are made right. */
 #include "analyses/waits/waits.h"
 #include "reader/support/copy.h"
+#include "tests/fuzz/mend.h"
 #include "tests/helpers/remove_folder.h"
 #include "views/export/export.h"
 #include "views/export/tau_trace.h"
@@ -11,16 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_PROCESSES = 4 };
-
-static void mend_image(char *bytes, size_t size)
-{
-    struct image_header *header = (struct image_header *)bytes;
-    if (size >= sizeof *header) {
-        header->checksum = 0;
-        header->used = MIN(header->used, size / 8 * 8);
-    }
-}
+enum { MOST_PROFILES = 4 };
 
 static void mend_chunks(char *bytes, size_t size)
 {
@@ -29,25 +21,29 @@ static void mend_chunks(char *bytes, size_t size)
          at += sizeof head + head.size) {
         memcpy(&head, bytes + at, sizeof head);
         head.size = MIN(head.size, size - at - sizeof head);
-        g_autofree struct trace_chunk *chunk = copy_bytes(bytes + at, sizeof head + head.size);
+        struct trace_chunk *chunk = copy_bytes(bytes + at, sizeof head + head.size);
         *chunk = head;
         head.checksum = trace_chunk_checksum(chunk);
+        g_free(chunk);
         memcpy(bytes + at, &head, sizeof head);
     }
 }
 
 static void write_files(const char *folder, const char *data, const char *end)
 {
-    for (int i = 0; i < 2 * MOST_PROCESSES && data < end; i++) {
-        const char *next = memmem(data + 1, (size_t)(end - data - 1), i % 2 ? IMAGE_MAGIC : TRACE_MAGIC, 8);
+    bool has_hosts = memmem(data, (size_t)(end - data), HOST_FILE_MAGIC, 8) == data;
+    const char *profile_magic = has_hosts ? HOST_FILE_MAGIC : IMAGE_MAGIC;
+    for (int i = 0; i < 2 * MOST_PROFILES && data < end; i++) {
+        const char *next = memmem(data + 1, (size_t)(end - data - 1), i % 2 ? profile_magic : TRACE_MAGIC, 8);
         size_t size = (size_t)((next ? next : end) - data);
-        g_autofree char *bytes = copy_bytes(data, size),
-                        *path =
-                            g_strdup_printf("%s/%d%s", folder, i / 2, i % 2 ? TRACE_SUFFIX : IMAGE_SUFFIX);
-        (i % 2 ? mend_chunks : mend_image)(bytes, size);
+        char *bytes = copy_bytes(data, size);
+        g_autofree char *path =
+            g_strdup_printf("%s/%d%s", folder, i / 2, i % 2 ? TRACE_SUFFIX : IMAGE_SUFFIX);
+        (i % 2 ? mend_chunks : has_hosts ? mend_host_file : mend_image)(bytes, size);
         FILE *file = fopen(path, "w");
         if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0)
             abort();
+        g_free(bytes);
         data += size;
     }
 }
