@@ -64,7 +64,7 @@ $(BUILD)/bin $(BUILD)/lib $(BUILD)/libexec/tarry $(BUILD)/generated:
 PRODUCTS += $(addprefix $(BUILD)/,$(wildcard include/*.h include/*/*.h))
 
 # In the order of their dependencies.
-include $(addsuffix /build.mk,base format symbols rts profiler mpi_wrappers adapters/* reader analyses views \
+include $(addsuffix /build.mk,base format symbols keeper rts profiler mpi_wrappers adapters/* reader analyses views \
 	pprof cli examples packaging tests bench docs)
 
 all: $(PRODUCTS)

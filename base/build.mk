@@ -1,5 +1,6 @@
 BASE_OBJECTS := $(call objects,$(filter-out base/plugin_stamp.c,$(wildcard base/*.c base/*/*.c)))
 PLUGIN_STAMP := $(call objects,base/plugin_stamp.c)
+PLUGIN_PARTS := $(PLUGIN_STAMP) base/plugin.map
 
 # Tarry's libraries inline each other's private layouts, so they fit together only if these headers were the same.
 SHARED_HEADERS := $(sort $(shell find include base format symbols rts profiler adapters -name '*.h' -o -name '*.def'))

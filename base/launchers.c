@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 static const struct launcher {
     const char *commands, *daemons, *rank, *size, *job_names;
@@ -56,6 +58,15 @@ struct launch_place launch_place(void)
             sizeless = (struct launch_place){place.rank, 0, launcher->rank, false};
     }
     return sizeless;
+}
+
+/* Hydra's proxy holds the other end of this socket, even if a script stands between it and the rank. */
+pid_t launch_daemon(void)
+{
+    struct ucred peer;
+    bool is_known =
+        getsockopt((int)number_in("PMI_FD"), SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0;
+    return is_known && peer.pid ? peer.pid : getppid();
 }
 
 static void visit_listed(const char *list, void (*visit)(const char *value, void *data), void *data)

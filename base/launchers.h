@@ -3,6 +3,7 @@
 #define TARRY_BASE_LAUNCHERS_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 /* By a program's name without its folder: one that users type, and one that only serves those. */
 bool is_launcher(const char *name);
@@ -16,6 +17,9 @@ struct launch_place {
 };
 
 struct launch_place launch_place(void);
+
+/* The process that started this host's ranks, for launchers that give the job no name. */
+pid_t launch_daemon(void);
 
 /* Gives `visit` each value in the environment that names the job. No one of them is both universal and
  * unique, and one is a secret key. */

@@ -6,6 +6,9 @@
  * such names from clashing with the measured program's. */
 #define TARRY_PRIVATE(name) __asm__("tarry_private_" #name) __attribute__((visibility("default")))
 
+/* For code that runs before a sanitizer is ready, or behind its back. */
+#define UNSANITIZED __attribute__((no_sanitize("address", "thread")))
+
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

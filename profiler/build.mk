@@ -4,7 +4,7 @@ CORE_ADAPTERS := tau fortran hooks regions flow pipeline perfstubs kokkos sampli
 INTERPOSERS := libc openmp
 
 STATIC_OBJECTS := $(BASE_OBJECTS) $(FORMAT_OBJECTS) \
-	$(call objects,$(wildcard rts/*.c groups/*.c profiler/*.c profiler/*/*.c $(CORE_ADAPTERS:%=adapters/%/*.c)))
+	$(call objects,$(wildcard rts/*.c rts/signals/*.c rts/spool/*.c groups/*.c profiler/*.c profiler/*/*.c $(CORE_ADAPTERS:%=adapters/%/*.c)))
 CORE_OBJECTS := $(STATIC_OBJECTS) $(call objects,$(wildcard $(INTERPOSERS:%=adapters/%/*.c)))
 LIBTARRY := $(BUILD)/lib/libtarry.so
 

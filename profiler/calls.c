@@ -8,8 +8,7 @@
 #include "profiler/trace/trace.h"
 #include "profiler/tree.h"
 #include "rts/counters.h"
-
-#include <malloc.h>
+#include "rts/heap.h"
 
 static uint32_t node_of(const struct image_frame *frame)
 {
@@ -18,9 +17,9 @@ static uint32_t node_of(const struct image_frame *frame)
 
 static void note_heap(const struct image_frame *frame, const char *event)
 {
-    struct mallinfo2 heap = mallinfo2();
-    profiler_stat_add(profiler_stat(STAT_EVENT, node_of(frame), profiler_string_of(event)),
-                      (double)(heap.uordblks + heap.hblkhd) / 1024);
+    double kib = rts_heap_kib();
+    if (kib >= 0)
+        profiler_stat_add(profiler_stat(STAT_EVENT, node_of(frame), profiler_string_of(event)), kib);
 }
 
 /* NULL if the thread has no counters to read. */
@@ -187,7 +186,7 @@ static struct image_frame *pop(struct thread *thread, struct image_frame *top, u
 
     uint64_t elapsed = frame_is_borrowed(top)
                            ? top->children
-                           : (top->timer & FRAME_ESTIMATED ? rts_coarse_ticks() : *now) - top->start;
+                           : (top->timer & FRAME_ESTIMATED ? spool_coarse_ticks() : *now) - top->start;
     if (extra && extra->parameter)
         close_parameter(top, extra, elapsed);
     bool traced = top->timer & FRAME_TRACED || !below;

@@ -6,77 +6,32 @@
 #include "profiler/strings.h"
 #include "profiler/timers.h"
 #include "rts/arena.h"
-#include "rts/background.h"
+#include "rts/loader.h"
 #include "rts/process.h"
 #include "symbols/symbols.h"
 
 #include <limits.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdio.h>
 
 struct module {
     struct image_module record;
+    uint32_t number;
+    struct module *next;
     bool gone;
 };
 
+/* All that the image lists, and of those the ones that no later one has hidden, the newest first. */
 static struct roster modules;
-
-struct module_search {
-    uintptr_t address;
-    struct image_module found;
-    char path[PATH_MAX], build_id[129];
-};
-
-static void read_build_id(const char *notes, size_t size, size_t alignment, char *hex, size_t hex_size)
-{
-    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
-        const ElfW(Nhdr) *note = (const void *)(notes + at);
-        size_t content = (at + sizeof *note + note->n_namesz + alignment - 1) / alignment * alignment;
-        bool is_id =
-            note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 && memcmp(note + 1, "GNU", 4) == 0;
-        for (size_t i = 0; is_id && i < note->n_descsz && 2 * i + 2 < hex_size; i++)
-            snprintf(hex + 2 * i, 3, "%02x", (unsigned char)notes[content + i]);
-        at = (content + note->n_descsz + alignment - 1) / alignment * alignment;
-    }
-}
-
-static int examine(struct dl_phdr_info *info, size_t info_size, void *data)
-{
-    (void)info_size;
-    struct module_search *search = data;
-    uintptr_t start = UINTPTR_MAX, end = 0;
-    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum; part++) {
-        uintptr_t first = info->dlpi_addr + part->p_vaddr;
-        if (part->p_type == PT_LOAD) {
-            start = first < start ? first : start;
-            end = first + part->p_memsz > end ? first + part->p_memsz : end;
-        }
-    }
-    if (search->address < start || search->address >= end)
-        return 0;
-    search->found = (struct image_module){
-        .record.kind = IMAGE_MODULE, .bias = info->dlpi_addr, .start = start, .end = end};
-    if (!strchr(info->dlpi_name, '/') ||
-        !rts_absolute_path(search->path, sizeof search->path, info->dlpi_name))
-        snprintf(search->path, sizeof search->path, "%s",
-                 *info->dlpi_name ? info->dlpi_name : rts_executable());
-    search->build_id[0] = '\0';
-    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum; part++)
-        if (part->p_type == PT_NOTE)
-            read_build_id((const char *)(info->dlpi_addr + part->p_vaddr), part->p_memsz,
-                          part->p_align == 8 ? 8 : 4, search->build_id, sizeof search->build_id);
-    return 1;
-}
+static struct module *visible;
 
 uint32_t code_listed_module(uintptr_t address)
 {
-    for (uint32_t number = roster_count(&modules); number > 0; number--) {
-        const struct module *module = roster_item(&modules, number - 1);
+    for (const struct module *module = __atomic_load_n(&visible, __ATOMIC_ACQUIRE); module;
+         module = __atomic_load_n(&module->next, __ATOMIC_ACQUIRE))
         if (module->record.start <= address && address < module->record.end &&
             !__atomic_load_n(&module->gone, __ATOMIC_RELAXED))
-            return number;
-    }
+            return module->number;
     return 0;
 }
 
@@ -93,63 +48,72 @@ bool code_store_all(void)
     return true;
 }
 
-/* A child forked while the heartbeat holds the loader's lock would hang in its first dlopen. */
-static pthread_mutex_t listing_mutex = PTHREAD_MUTEX_INITIALIZER;
-
-void code_before_fork(void)
+/* Under the lock. */
+static struct image_module record_of(const struct loaded_module *loaded)
 {
-    pthread_mutex_lock(&listing_mutex);
+    static char path[PATH_MAX], build_id[129]; /* not on a signal handler's stack */
+    if (!strchr(loaded->name, '/') || !rts_absolute_path(path, sizeof path, loaded->name))
+        snprintf(path, sizeof path, "%s", *loaded->name ? loaded->name : rts_executable());
+    loader_build_id(loaded, build_id, sizeof build_id);
+    return (struct image_module){{sizeof(struct image_module), IMAGE_MODULE},
+                                 loaded->bias,
+                                 loaded->start,
+                                 loaded->end,
+                                 name_id(name_of(path, "")),
+                                 name_id(name_of(build_id, ""))};
 }
 
-void code_after_fork(void)
+/* Under the lock. A library that is loaded over and over stays one module. Returns it, if it is that one. */
+static struct module *clear_place(const struct image_module *record)
 {
-    pthread_mutex_unlock(&listing_mutex);
-}
-
-static bool find_module(struct module_search *search)
-{
-    if (!rts_is_background_thread())
-        return dl_iterate_phdr(examine, search);
-    pthread_mutex_lock(&listing_mutex);
-    bool found = dl_iterate_phdr(examine, search);
-    pthread_mutex_unlock(&listing_mutex);
-    return found;
+    for (struct module **link = &visible, *module; (module = *link);) {
+        if (memcmp(&module->record, record, sizeof *record) == 0)
+            return module;
+        if (module->record.start < record->end && record->start < module->record.end)
+            __atomic_store_n(link, module->next, __ATOMIC_RELEASE);
+        else
+            link = &module->next;
+    }
+    return NULL;
 }
 
 uint32_t profiler_note_code(uintptr_t address)
 {
+    struct loaded_module loaded;
     uint32_t number = code_listed_module(address);
-    if (number)
+    if (number || !loader_find(address, &loaded))
         return number;
-    RTS_KEEP_ERRNO;
-    struct module_search search;
-    search.address = address;
-    if (!find_module(&search))
-        return 0;
     RTS_LOCKED;
-    if ((number = code_listed_module(address)))
-        return number;
-    struct module *module = roster_make_room(&modules) ? rts_allocate(sizeof *module) : NULL;
-    if (!module)
+    struct image_module record = record_of(&loaded);
+    struct module *module = clear_place(&record);
+    if (module) {
+        __atomic_store_n(&module->gone, false, __ATOMIC_RELAXED);
+        return module->number;
+    }
+    if (!roster_make_room(&modules) || !(module = rts_allocate(sizeof *module)))
         return 0;
-    module->record = search.found;
-    module->record.path = name_id(name_of(search.path, ""));
-    module->record.build_id = name_id(name_of(search.build_id, ""));
+    *module = (struct module){record, modules.count + 1, visible, false};
     if (arena_header() && !store(module))
         return 0;
     roster_add(&modules, module);
-    return modules.count;
+    __atomic_store_n(&visible, module, __ATOMIC_RELEASE);
+    return module->number;
+}
+
+static int has_place(struct dl_phdr_info *info, size_t size, void *record)
+{
+    (void)size;
+    const struct image_module *wanted = record;
+    const char *name = basename(profiler_text(wanted->path));
+    return info->dlpi_addr == wanted->bias &&
+           (!*info->dlpi_name || strcmp(basename(info->dlpi_name), name) == 0);
 }
 
 void code_check_modules(void)
 {
-    for (uint32_t i = 0; i < roster_count(&modules); i++) {
-        struct module *module = roster_item(&modules, i);
-        struct module_search search;
-        search.address = module->record.start;
-        if (__atomic_load_n(&module->gone, __ATOMIC_RELAXED) ||
-            (dl_iterate_phdr(examine, &search) &&
-             strcmp(search.path, profiler_text(module->record.path)) == 0))
+    for (struct module *module = __atomic_load_n(&visible, __ATOMIC_ACQUIRE); module;
+         module = __atomic_load_n(&module->next, __ATOMIC_ACQUIRE)) {
+        if (__atomic_load_n(&module->gone, __ATOMIC_RELAXED) || dl_iterate_phdr(has_place, &module->record))
             continue;
         __atomic_store_n(&module->gone, true, __ATOMIC_RELAXED);
         FOR_EACH_OBSERVER(unloaded, module->record.start, module->record.end);

@@ -18,10 +18,6 @@ uint32_t code_listed_module(uintptr_t address);
 /* Call it after a dlclose. Tells the observers of each listed module that is no longer loaded. */
 void code_check_modules(void);
 
-/* Around a fork, in parent and child. */
-void code_before_fork(void);
-void code_after_fork(void);
-
 /* Under the lock: stores all modules in a new image. False if memory ran out. */
 bool code_store_all(void);
 void code_forked(void);

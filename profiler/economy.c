@@ -64,8 +64,8 @@ bool economy_review(struct thread *thread, struct image_node *node)
          __atomic_add_fetch(all_calls, ECONOMY_REVIEW_CALLS, __ATOMIC_RELAXED) < hot) ||
         (double)ticks >= short_call() * calls)
         return false;
-    if (!rts_coarse_ticks()) {
-        rts_heartbeat_request(REQUEST_TICKER);
+    if (!spool_coarse_ticks() || !keeper_is_there()) {
+        keeper_start_ticker();
         return false;
     }
     node->flags |= NODE_ECONOMY | NODE_ESTIMATED;
@@ -75,7 +75,7 @@ bool economy_review(struct thread *thread, struct image_node *node)
 void economy_note_tick(struct thread *thread, const struct image_frame *frame)
 {
     struct image_node *node = frame->cached_node;
-    uint64_t step = rts_coarse_ticks() - frame->start;
+    uint64_t step = spool_coarse_ticks() - frame->start;
     if (!step || thread->on_side_stack)
         return;
     struct review *review = &thread->reviews[node->id];
@@ -84,6 +84,13 @@ void economy_note_tick(struct thread *thread, const struct image_frame *frame)
         (struct review){node->inclusive + step, (uint32_t)node->calls, is_long ? review->strikes + 1 : 0};
     if (review->strikes == STRIKES)
         node->flags &= ~(uint32_t)NODE_ECONOMY;
+}
+
+void economy_note_lost_ticker(void)
+{
+    if (spool_coarse_ticks() && !keeper_is_there())
+        rts_warn(
+            "Tarry's keeper was killed; since then the time of estimated calls has gone to their callers");
 }
 
 struct shortcut economy_no_shortcuts[SHORTCUTS];
@@ -111,9 +118,10 @@ void economy_forget_shortcuts(void)
             thread_at(i)->shortcuts[place].function = 0;
 }
 
-void economy_end_thread(struct thread *thread)
+void economy_end_thread(struct thread *thread, bool is_reused)
 {
     rts_free(thread->shortcuts, SHORTCUTS * sizeof *thread->shortcuts);
     thread->shortcuts = NULL;
-    rts_free(thread->reviews, thread->review_capacity * sizeof *thread->reviews);
+    if (!is_reused)
+        rts_free(thread->reviews, thread->review_capacity * sizeof *thread->reviews);
 }

@@ -1,10 +1,10 @@
-/* Economy mode. A path that is hot and short reads the ticker's coarse clock instead of the real one.
+/* Economy mode. A path that is hot and short reads the keeper's coarse clock instead of the real one.
  * Most of its calls then take no time and a few take a whole step, which is right on average. */
 #ifndef TARRY_PROFILER_ECONOMY_H
 #define TARRY_PROFILER_ECONOMY_H
 
 #include "profiler/timing.h"
-#include "rts/background.h"
+#include "rts/spool/spool.h"
 
 enum { ECONOMY_REVIEW_CALLS = 256 };
 
@@ -20,8 +20,10 @@ HOT_INLINE bool economy_is_due(const struct image_node *node)
 bool economy_review(struct thread *thread, struct image_node *node);
 /* Before an estimated call's exit: switches its node back if its calls have grown long. */
 void economy_note_tick(struct thread *thread, const struct image_frame *frame);
+/* When the keeper is found to have died: says that estimates are too low, if there are any. */
+void economy_note_lost_ticker(void);
 /* Under the lock. */
-void economy_end_thread(struct thread *thread);
+void economy_end_thread(struct thread *thread, bool is_reused);
 
 /* Leads from a compiled function and its caller straight to a node that was in economy mode.
  * Each thread has a direct-mapped table of these, which spares two look-ups. */
@@ -49,14 +51,14 @@ HOT_INLINE void economy_enter(struct image_frame *top, struct image_node *node, 
 {
     node->calls++;
     top[1].function = function;
-    timing_fill(top + 1, node, timer | FRAME_ESTIMATED, rts_coarse_ticks());
+    timing_fill(top + 1, node, timer | FRAME_ESTIMATED, spool_coarse_ticks());
     profiler_release(top + 1);
 }
 
 /* Leaves an estimated call in which the coarse clock stood still; false for any other. */
 HOT_INLINE bool economy_exit(struct image_frame *top)
 {
-    if (unlikely(top->start != rts_coarse_ticks()))
+    if (unlikely(top->start != spool_coarse_ticks()))
         return false;
     profiler_hold();
     if (unlikely(top->children))

@@ -12,7 +12,8 @@
 struct tarry_gate tarry_gate = {TARRY_ALL_GROUPS, TARRY_ALL_GROUPS};
 
 static tarry_groups enabled = TARRY_ALL_GROUPS, ever_closed;
-static bool paused;
+static bool paused, is_shut;
+static struct image_pauses *pauses; /* in the image */
 
 bool gate_was_ever_closed(tarry_groups groups)
 {
@@ -36,10 +37,52 @@ static tarry_groups groups_to_stop(tarry_groups starting)
     return stopping;
 }
 
+/* `now` is 0 for the present. Programs pause in loops, so the usual way takes no lock. */
+static void note_pause(uint64_t now, bool by_signal)
+{
+    const struct image_pauses *known = __atomic_load_n(&pauses, __ATOMIC_ACQUIRE);
+    if (LOAD(paused) == (known && LOAD(known->since)) || (!known && !now && !profiler_is_running()))
+        return;
+    now = now ? now : rts_ticks();
+    if (!known) {
+        RTS_LOCKED;
+        struct image_pauses first = {.record.kind = IMAGE_PAUSES, .first = now};
+        if (!pauses)
+            __atomic_store_n(&pauses, profiler_append(&first, sizeof first, sizeof first), __ATOMIC_RELEASE);
+        if (!pauses)
+            return;
+    }
+    uint64_t since = LOAD(paused) ? 0 : __atomic_exchange_n(&pauses->since, 0, __ATOMIC_SEQ_CST);
+    if (since && now > since) {
+        __atomic_add_fetch(&pauses->ticks, now - since, __ATOMIC_RELAXED);
+    } else if (LOAD(paused) && __atomic_compare_exchange_n(&pauses->since, &since, now, false,
+                                                           __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
+        __atomic_add_fetch(&pauses->count, 1, __ATOMIC_RELAXED);
+        __atomic_add_fetch(&pauses->by_signal, by_signal, __ATOMIC_RELAXED);
+    }
+}
+
+void gate_store_pauses(void)
+{
+    note_pause(rts_clock_origin().ticks, false);
+}
+
+void gate_forked(void)
+{
+    pauses = NULL;
+}
+
+void gate_shut(void)
+{
+    STORE(is_shut, true);
+    STORE(tarry_gate.starting, 0);
+    STORE(tarry_gate.stopping, 0);
+}
+
 /* Repeats until no other thread has changed the inputs meanwhile. */
 static void update_gate(void)
 {
-    for (bool settled = false; !settled;) {
+    for (bool settled = LOAD(is_shut); !settled;) {
         tarry_groups starting = LOAD(paused) ? 0 : LOAD(enabled);
         __atomic_fetch_or(&ever_closed, ~starting, __ATOMIC_SEQ_CST);
         __atomic_fetch_or(&tarry_gate.stopping, starting, __ATOMIC_SEQ_CST);
@@ -88,15 +131,26 @@ int tarry_read_arguments(int argc, char *const *argv)
     return 0;
 }
 
+static void set_paused(bool is_paused, bool by_signal)
+{
+    STORE(paused, is_paused);
+    update_gate();
+    if (!LOAD(is_shut))
+        note_pause(0, by_signal);
+}
+
+void gate_toggle_by_signal(void)
+{
+    set_paused(!LOAD(paused), true);
+}
+
 void tarry_pause(void)
 {
-    STORE(paused, true);
-    update_gate();
+    set_paused(true, false);
 }
 
 void tarry_resume(void)
 {
     profiler_start(); /* which may pause */
-    STORE(paused, false);
-    update_gate();
+    set_paused(false, false);
 }

@@ -130,4 +130,5 @@ void misnesting_catch(const char *function)
 void misnesting_end_thread(struct thread *thread)
 {
     rts_free(thread->cut_calls, CUT_CALLS * sizeof *thread->cut_calls);
+    thread->cut_calls = NULL;
 }

@@ -17,9 +17,18 @@ struct thread;
 bool profiler_start(void) TARRY_PRIVATE(profiler_start);
 /* Whether this process is being measured. Starts nothing: a job script's shell stays untouched. */
 bool profiler_is_running(void) TARRY_PRIVATE(profiler_is_running);
+/* A forked child, and a program of the system's that a measured one starts, is a candidate: it is measured
+ * once it does something worth a profile, such as using CPU time. This starts a candidate, and nothing else.
+ * Returns whether the profiler runs. Safe in a signal handler. */
+bool profiler_start_candidate(void) TARRY_PRIVATE(profiler_start_candidate);
 /* The calling thread, registered if it is new; NULL if that failed. Safe in a signal handler
  * once the profiler runs. */
 struct thread *profiler_thread(void) TARRY_PRIVATE(profiler_thread);
+
+static inline struct thread *profiler_thread_in_handler(void)
+{
+    return profiler_start_candidate() ? profiler_thread() : NULL;
+}
 
 /* Equal texts get one id, which a forked child keeps; 0 if memory ran out. */
 image_string_id profiler_string(const char *text, size_t length) TARRY_PRIVATE(profiler_string);
@@ -53,7 +62,7 @@ void profiler_mark(tarry_timer *timer);
 void *profiler_append(const void *head, size_t head_size, size_t size) TARRY_PRIVATE(profiler_append);
 
 /* Lists the module that holds this code in the image, so that the address can be resolved after
- * the run. Returns its number, or 0. Not for signal handlers. */
+ * the run. Returns its number, or 0. Safe in a signal handler. */
 uint32_t profiler_note_code(uintptr_t address) TARRY_PRIVATE(profiler_note_code);
 
 /* A track is a thread of the profile that no real thread runs: for device work and spans. */
@@ -62,23 +71,22 @@ struct thread *profiler_track_create(const char *name) TARRY_PRIVATE(profiler_tr
 void profiler_track_record(struct thread *track, tarry_parent parent, tarry_timer *timer,
                            uint64_t start_ticks, uint64_t end_ticks) TARRY_PRIVATE(profiler_track_record);
 
-/* Any hook may be NULL. None is called under the runtime's lock, except `forked`. */
+/* Any hook may be NULL. None is called under the runtime's lock. `awaited` and `forked` may run in a child
+ * of fork, `finishing` in a signal handler, and `started` in one if `awaited` came before. */
 struct observer {
-    void (*started)(void);        /* measuring has begun; called at once if it already has */
+    void (*awaited)(void);        /* the process is a candidate: see profiler_start_candidate */
+    void (*started)(void);        /* measuring has begun */
     void (*thread_spawned)(void); /* on each new thread of the program's, before its own code */
     void (*thread_ending)(void);  /* on each thread that was spawned or has used Tarry */
-    void (*beat)(void);           /* each second, on the heartbeat thread */
+    void (*confining)(void);      /* the program is about to install the filter that rts_syscall now knows */
     void (*finishing)(void);      /* at a normal exit, before the profile is written */
     void (*forked)(void);         /* in the child, whose image is new; `started` follows on first use */
     void (*reset)(void);          /* after tarry_reset */
     void (*unloaded)(uintptr_t start, uintptr_t end); /* dlclose has removed this code */
     struct observer *next;
 };
-/* Starts nothing. The observer is static. */
+/* Starts nothing. The observer is static. It hears at once of a start, or a candidacy, that it has missed. */
 void profiler_observe(struct observer *observer) TARRY_PRIVATE(profiler_observe);
-
-/* Has the observers' `beat` called now, and not in a second. Safe in a signal handler. */
-void profiler_beat_soon(void);
 
 /* For the MPI wrappers: call after PMPI_Init, before and after PMPI_Finalize, and before PMPI_Abort. */
 void profiler_mpi_initialized(int rank, int world_size) TARRY_PRIVATE(profiler_mpi_initialized);
@@ -93,8 +101,6 @@ bool profiler_snapshot(struct profile *profile);
 
 /* PROFILEDIR, absolute. */
 const char *profiler_folder(void) TARRY_PRIVATE(profiler_folder);
-/* The name of this process's native file, without folder and suffix. No other process has it. */
-const char *profiler_file_stem(void);
 /* Says that tauprofile.xml is taken care of, so that the exit writes no text. */
 void profiler_text_is_merged(void) TARRY_PRIVATE(profiler_text_is_merged);
 

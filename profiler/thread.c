@@ -3,21 +3,18 @@
 #include "profiler/calls.h"
 #include "profiler/economy.h"
 #include "profiler/misnesting.h"
-#include "profiler/process/endings.h"
 #include "profiler/process/lifecycle.h"
 #include "profiler/stack.h"
 #include "profiler/strings.h"
 #include "profiler/trace/trace.h"
 #include "profiler/tree.h"
 #include "rts/arena.h"
-#include "rts/background.h"
 #include "rts/counters.h"
+#include "rts/identity.h"
 #include "rts/process.h"
-#include "rts/signals.h"
+#include "rts/signals/stacks.h"
 
-#include <unistd.h>
-
-enum { CACHE_LINE = 64, MOST_ITEMS_IN_BLOCK = 512 };
+enum { CACHE_LINE = 64, MOST_ITEMS_IN_BLOCK = 512, THREADS_KEPT_APART = 128 };
 
 struct image_frame profiler_stand_ins[2] = {{.timer = KEY_TIMER_MASK}, {.timer = KEY_TIMER_MASK}};
 
@@ -33,7 +30,8 @@ static RTS_THREAD_LOCAL struct {
 } spawn;
 
 static struct roster threads;
-static uint32_t generation = 1;
+static struct thread *spare_threads; /* that have ended, and whose records later ones may continue */
+static uint32_t ended_threads, generation = 1;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
@@ -92,8 +90,7 @@ void *thread_take_item(struct thread *thread, struct item_supply *supply, uint32
 
 static void note_cpus(struct image_thread *record)
 {
-    static char cpus[RTS_LIST_SIZE]; /* guarded by the lock, and kept off threads' small stacks */
-    rts_thread_cpus((pid_t)record->tid, cpus);
+    const char *cpus = rts_thread_cpus((pid_t)record->tid);
     if (*cpus)
         record->cpus = name_id(name_of(cpus, ""));
 }
@@ -111,11 +108,13 @@ bool thread_begin(struct thread *thread, uint32_t flags, uint64_t start)
     struct image_thread record = {
         .record.kind = IMAGE_THREAD, .number = threads.count, .flags = flags, .start = start};
     if (!(flags & THREAD_TRACK)) {
-        record.tid = (uint32_t)(threads.count ? gettid() : getpid());
+        record.tid = threads.count ? (uint32_t)rts_thread_id() : rts_identity.pid;
         note_cpus(&record);
     }
-    *thread = (struct thread){
-        .index = threads.count, .nodes = EMPTY_LOOKUP, .track_mutex = PTHREAD_MUTEX_INITIALIZER};
+    *thread = (struct thread){.index = threads.count,
+                              .nodes = EMPTY_LOOKUP,
+                              .tallies = EMPTY_LOOKUP,
+                              .track_mutex = PTHREAD_MUTEX_INITIALIZER};
     if (!roster_make_room(&threads) ||
         !(thread->record = profiler_append(&record, sizeof record, sizeof record)))
         return false;
@@ -138,6 +137,22 @@ static struct thread *create(uint64_t start)
     return thread && thread_begin(thread, 0, start) ? thread : profiler_out_of_memory();
 }
 
+static struct thread *reuse(uint64_t start)
+{
+    struct thread *thread = spare_threads;
+    struct image_node *root = tree_node(thread, NODE_ROOT);
+    if (!stack_open(&thread->own_stack, thread->index, root, start))
+        return NULL;
+    spare_threads = thread->next_spare;
+    root->calls++;
+    thread->adoptions = 0;
+    thread->record->tid = (uint32_t)rts_thread_id();
+    thread->record->flags |= THREAD_REUSED;
+    thread->record->end = 0;
+    note_cpus(thread->record);
+    return thread;
+}
+
 /* The program's own thread-local destructors may use timers, so this lets a round of them pass. */
 static void at_thread_exit(void *round)
 {
@@ -146,10 +161,8 @@ static void at_thread_exit(void *round)
         return;
     }
     FOR_EACH_OBSERVER(thread_ending);
-    thread_end();
+    thread_end(false);
     rts_signal_stack_remove();
-    if (gettid() == getpid())
-        rts_main_thread_leaving();
 }
 
 void threads_watch_exits(void)
@@ -169,17 +182,14 @@ static struct thread *register_thread(void)
     RTS_LOCKED;
     if (profiler_self.thread) /* a signal handler was quicker */
         return profiler_self.thread;
-    bool is_main = gettid() == getpid();
-    struct thread *thread = is_main && !thread_at(0)->record->end
-                                ? thread_at(0)
-                                : create(spawn.ticks ? spawn.ticks : rts_ticks());
+    bool is_main = rts_thread_id() == (pid_t)rts_identity.pid && !thread_at(0)->record->end;
+    uint64_t start = spawn.ticks ? spawn.ticks : rts_ticks();
+    struct thread *thread = is_main ? thread_at(0) : spare_threads ? reuse(start) : create(start);
     if (!thread)
         return NULL;
-    profiler_self = (struct thread_self){thread->own_stack.first->frames, thread->nodes, EMPTY_LOOKUP,
+    profiler_self = (struct thread_self){thread->own_stack.first->frames, thread->nodes, thread->tallies,
                                          economy_no_shortcuts, thread};
     pthread_setspecific(exit_key, &exit_key);
-    if (is_main ? endings_are_caught() : !arena_is_mapped())
-        rts_signal_stack_add();
     if (spawn.parent)
         tarry_parent_adopt(spawn.parent);
     spawn.parent = spawn.ticks = 0;
@@ -198,8 +208,6 @@ void thread_spawned(tarry_parent parent)
     spawn.parent = parent;
     spawn.ticks = rts_ticks();
     pthread_setspecific(exit_key, &exit_key);
-    if (endings_are_caught() && !arena_is_mapped())
-        rts_signal_stack_add();
     FOR_EACH_OBSERVER(thread_spawned);
 }
 
@@ -236,7 +244,27 @@ void thread_jumping(void)
         tarry_timer_exit(innermost);
 }
 
-void thread_end(void)
+/* Under the lock. Past the first few, threads that have ended leave their records to later ones, so that the
+ * image grows with the threads that run at once, not with all that ever did. A trace grows anyway. */
+static void retire(struct thread *thread)
+{
+    bool is_reused = thread->index && !rts_settings.trace &&
+                     (rts_settings.recycle_threads || ended_threads++ >= THREADS_KEPT_APART);
+    thread->tallies = profiler_self.tallies;
+    profiler_self = (struct thread_self)UNREGISTERED;
+    if (is_reused) {
+        thread->next_spare = spare_threads;
+        spare_threads = thread;
+    } else {
+        lookup_clear(&thread->nodes);
+        lookup_clear(&thread->tallies);
+        tree_end_thread(thread);
+    }
+    economy_end_thread(thread, is_reused);
+    misnesting_end_thread(thread);
+}
+
+void thread_end(bool is_exit)
 {
     struct thread *thread = profiler_self.thread;
     /* If an enter or exit was interrupted, readers will count the open calls. */
@@ -248,25 +276,24 @@ void thread_end(void)
         top = calls_pop(thread, top, now);
     if (thread->trace)
         trace_thread_end(thread);
-    rts_counters_close(thread->counters);
+    if (!is_exit)
+        rts_counters_close(thread->counters);
+    thread->counters = NULL;
 
     RTS_LOCKED;
     note_cpus(thread->record);
     thread->record->end = now;
     stack_close(&thread->own_stack);
     stack_close(&thread->side_stack);
-    lookup_clear(&thread->nodes);
-    lookup_clear(&profiler_self.tallies);
-    profiler_self = (struct thread_self)UNREGISTERED;
-    tree_end_thread(thread);
-    economy_end_thread(thread);
-    misnesting_end_thread(thread);
+    retire(thread);
 }
 
 void threads_forked(void)
 {
     generation++;
     threads = (struct roster){0};
+    spare_threads = NULL;
+    ended_threads = 0;
     profiler_self = (struct thread_self)UNREGISTERED;
     spawn.parent = spawn.ticks = 0;
     stacks_forked();

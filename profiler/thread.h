@@ -33,6 +33,9 @@ struct thread {
     struct stack side_stack;
     bool on_side_stack;
 
+    struct lookup tallies; /* while it waits to be reused */
+    struct thread *next_spare;
+
     struct counters *counters;
     struct review *reviews; /* economy mode's, by node */
     uint32_t review_capacity;
@@ -87,8 +90,8 @@ void thread_spawned(tarry_parent parent);
 tarry_parent thread_parent_to_pass(void);
 /* Before a longjmp: tidies up if a signal handler is leaving an enter, an exit or a call of I/O half done. */
 void thread_jumping(void);
-/* Stops the calling thread's timers and its root. */
-void thread_end(void);
+/* Stops the calling thread's timers and its root. At the process's exit it frees nothing. */
+void thread_end(bool is_exit);
 /* Stores where each running thread may run now. */
 void threads_note_cpus(void);
 

@@ -4,7 +4,7 @@
 #include "profiler/tally.h"
 #include "profiler/tree.h"
 #include "rts/arena.h"
-#include "rts/background.h"
+#include "rts/spool/spool.h"
 
 #include <string.h>
 
@@ -66,8 +66,9 @@ void tarry_timer_add(tarry_timer *timer, const struct tarry_totals *amount)
     for (char *item = (char *)(block) + (block)->first_item; item < (char *)(block) + (block)->record.size; \
          item += (block)->item_size)
 
-static void zero_block(struct image_record *record)
+static void zero_block(struct image_record *record, void *unused)
 {
+    (void)unused;
     struct image_block *block = (struct image_block *)record;
     if (record->kind == IMAGE_NODES) {
         FOR_EACH_ITEM(item, block)
@@ -83,8 +84,9 @@ static void zero_block(struct image_record *record)
     }
 }
 
-static void restart_calls(struct image_record *record)
+static void restart_calls(struct image_record *record, void *unused)
 {
+    (void)unused;
     struct image_block *block = (struct image_block *)record;
     if (record->kind != IMAGE_STACK || block->thread == IMAGE_NO_THREAD)
         return;
@@ -94,7 +96,7 @@ static void restart_calls(struct image_record *record)
         struct image_frame *frame = (struct image_frame *)item;
         if (!frame->timer)
             break;
-        frame->start = frame->timer & FRAME_ESTIMATED ? rts_coarse_ticks() : now;
+        frame->start = frame->timer & FRAME_ESTIMATED ? spool_coarse_ticks() : now;
         frame->children = 0;
         frame->cached_node->calls += !frame_is_borrowed(frame);
     }
@@ -103,8 +105,8 @@ static void restart_calls(struct image_record *record)
 static void reset_image(void)
 {
     RTS_LOCKED;
-    arena_each_record(zero_block);
-    arena_each_record(restart_calls);
+    arena_each_record(zero_block, NULL);
+    arena_each_record(restart_calls, NULL);
 }
 
 void tarry_reset(void)

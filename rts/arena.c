@@ -1,23 +1,17 @@
 #include "rts/arena.h"
 
+#include "base/files.h"
 #include "format/checksum.h"
 #include "rts/clock.h"
-#include "rts/files.h"
 #include "rts/identity.h"
+#include "rts/spool/spool.h"
+#include "rts/syscall.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <linux/fs.h>
-#include <linux/magic.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/vfs.h>
-#include <unistd.h>
 
-enum { SMALLEST_SEGMENT = 64 << 10, LARGEST_SEGMENT = 16 << 20, COPY_STEP = 256 << 10 };
+/* A step is a multiple of every size of page. */
+enum { STEP = 64 << 10, LARGEST_SEGMENT = 16 << 20, COPY_STEP = 256 << 10, SMALLEST_PAGE = 4096 };
 
 /* Segments follow each other in the image, and never move in memory. */
 struct segment {
@@ -29,64 +23,66 @@ struct segment {
 static struct arena {
     struct segment *first, *last;
     size_t used;
-    unsigned newest_draft; /* that is in place: a slower, older snapshot must not replace it */
-    bool mapped, revealed, closed;
-    char path[PATH_MAX];
+    size_t claimed; /* how much of the image has its room in the spool */
+    size_t limit;   /* of its file */
+    bool is_shared;
 } arena;
 
-void arena_complain(int error)
+static void stop_sharing(void)
 {
-    if (error)
-        rts_warn("cannot write the profile in %s: %s", rts_folder(), strerror(error));
+    if (arena.is_shared)
+        arena_header()->identity.flags |= IMAGE_OUTGROWN;
+    __atomic_store_n(&arena.is_shared, false, __ATOMIC_RELAXED);
 }
 
-static bool draft_path(char *path, size_t size, unsigned number)
+/* mremap maps a shared file once more, from a page that is mapped already. That needs no descriptor, and
+ * works in whatever namespace the program has entered since. */
+static char *map_segment(size_t offset, size_t size)
 {
-    return rts_data_path(path, size, "%s.%u.draft", rts_file_stem(), number);
-}
-
-/* A store to a mapped page must never wait for a server, nor fail for want of space. */
-static bool suits_mapping(int file)
-{
-    struct statfs system;
-    if (rts_settings.storage != STORAGE_AUTO)
-        return rts_settings.storage == STORAGE_MAPPED;
-    switch (fstatfs(file, &system) == 0 ? (uint32_t)system.f_type : 0) {
-    case BTRFS_SUPER_MAGIC:
-        return ioctl(file, FS_IOC_SETFLAGS, &(int){FS_NOCOW_FL}) == 0;
-    case EXT4_SUPER_MAGIC:
-    case XFS_SUPER_MAGIC:
-    case TMPFS_MAGIC:
-    case RAMFS_MAGIC:
-    case OVERLAYFS_SUPER_MAGIC:
-        return true;
-    default:
-        return false;
-    }
-}
-
-/* NULL if the file cannot hold the segment. */
-static void *map_segment(size_t offset, size_t size)
-{
-    RTS_OWN_WORK;
-    static char draft[PATH_MAX]; /* guarded by the lock */
-    const char *path = arena.revealed ? arena.path : draft_path(draft, sizeof draft, 0) ? draft : "";
-    int file = offset ? open(path, O_RDWR | O_CLOEXEC) : rts_create(path, O_RDWR | O_EXCL);
-    if (file < 0)
+    if (SPOOL_IMAGE_OFFSET + offset + size > arena.limit)
         return NULL;
-    void *bytes = MAP_FAILED;
-    if ((offset || suits_mapping(file)) && posix_fallocate(file, (off_t)offset, (off_t)size) == 0)
-        bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)offset);
-    close(file);
-    if (bytes == MAP_FAILED && !arena.revealed)
-        unlink(path);
-    return bytes == MAP_FAILED ? NULL : bytes;
+    char *last_step = arena.last->bytes + arena.last->size - STEP;
+    char *again = rts_mapped(rts_syscall(SYS_mremap, last_step, 0, STEP + size, MREMAP_MAYMOVE));
+    if (!again)
+        return spool_map(SPOOL_IMAGE_OFFSET + offset, size);
+    rts_syscall(SYS_munmap, again, STEP);
+    return again + STEP;
+}
+
+/* Where the spool is full, a store would be SIGBUS, but the kernel's own store fails with EFAULT. */
+static bool claim_page(char *page)
+{
+    if (rts_syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, page, sizeof(uint64_t)) == -EFAULT)
+        return false;
+    memset(page, 0, sizeof(uint64_t));
+    return true;
+}
+
+static bool make_private(char *bytes, size_t size)
+{
+    return rts_mapped(rts_syscall(SYS_mmap, bytes, size, PROT_READ | PROT_WRITE,
+                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0));
+}
+
+/* Makes the last segment safe to store in, up to `end` in the image. */
+static bool claim(size_t end)
+{
+    const struct segment *last = arena.last;
+    for (; arena.is_shared && arena.claimed < end; arena.claimed += SMALLEST_PAGE) {
+        char *page = last->bytes + arena.claimed - last->offset;
+        if (claim_page(page))
+            continue;
+        if (!make_private(page, (size_t)(last->bytes + last->size - page)))
+            return false;
+        stop_sharing();
+    }
+    return true;
 }
 
 static void advance(size_t size)
 {
     __atomic_store_n(&arena.used, arena.used + size, __ATOMIC_RELEASE);
-    if (arena.mapped)
+    if (arena.is_shared)
         __atomic_store_n(&arena_header()->used, arena.used, __ATOMIC_RELEASE);
 }
 
@@ -97,43 +93,46 @@ static struct image_record *next_record(void)
 
 static bool grow(size_t least)
 {
-    size_t offset = arena.last ? arena.last->offset + arena.last->size : 0;
+    size_t offset = arena.last->offset + arena.last->size;
     size_t size = offset / 2 < LARGEST_SEGMENT ? offset / 2 : LARGEST_SEGMENT;
-    size = ((size > least ? size : least) + SMALLEST_SEGMENT - 1) / SMALLEST_SEGMENT * SMALLEST_SEGMENT;
-    struct segment *segment = rts_allocate(sizeof *segment);
-    if (!segment)
-        return false;
-    *segment = (struct segment){arena.mapped ? map_segment(offset, size) : NULL, offset, size, NULL};
-    if (!segment->bytes) {
-        if (!(segment->bytes = rts_allocate(size))) {
-            rts_free(segment, sizeof *segment);
-            return false;
-        }
-        if (arena.mapped && arena.revealed)
-            arena_header()->identity.flags |= IMAGE_OUTGROWN;
-        __atomic_store_n(&arena.mapped, false, __ATOMIC_RELAXED);
-    }
+    size = ((size > least ? size : least) + STEP - 1) / STEP * STEP;
     if (arena.used < offset) {
+        if (!claim(arena.used + sizeof(struct image_record)))
+            return false;
         *next_record() = (struct image_record){(uint32_t)(offset - arena.used), IMAGE_PADDING};
         advance(offset - arena.used);
     }
-    *(arena.last ? &arena.last->next : &arena.first) = segment;
+    struct segment *segment = rts_allocate(sizeof *segment);
+    char *shared = segment && arena.is_shared ? map_segment(offset, size) : NULL;
+    char *bytes = shared || !segment ? shared : rts_allocate(size);
+    if (!bytes) {
+        rts_free(segment, sizeof *segment);
+        return false;
+    }
+    if (!shared)
+        stop_sharing();
+    *segment = (struct segment){bytes, offset, size, NULL};
+    __atomic_store_n(&arena.last->next, segment, __ATOMIC_RELEASE);
     arena.last = segment;
+    arena.claimed = offset;
     return true;
 }
 
 bool arena_open(void)
 {
-    arena.closed = !rts_settings.profile && !rts_settings.trace;
-    arena.mapped = !arena.closed;
-    if (!rts_data_path(arena.path, sizeof arena.path, "%s" IMAGE_SUFFIX, rts_file_stem()))
-        arena.path[0] = '\0';
-    if (!grow(sizeof(struct image_header)))
+    struct segment *first = rts_allocate(sizeof *first);
+    char *shared =
+        first && (rts_settings.profile || rts_settings.trace) ? spool_join(STEP, &arena.limit) : NULL;
+    char *bytes = shared || !first ? shared : rts_allocate(STEP);
+    if (!bytes)
         return false;
+    *first = (struct segment){bytes + SPOOL_IMAGE_OFFSET, 0, STEP - SPOOL_IMAGE_OFFSET, NULL};
+    arena.first = arena.last = first;
+    arena.claimed = first->size;
+    arena.is_shared = shared;
     struct image_header *header = arena_header();
     *header = (struct image_header){
         .version = IMAGE_VERSION, .header_size = sizeof *header, .start = rts_clock_origin()};
-    memcpy(header->magic, IMAGE_MAGIC, sizeof header->magic);
     strcpy(header->host, rts_host());
     advance(sizeof *header);
     return true;
@@ -141,13 +140,10 @@ bool arena_open(void)
 
 void arena_reveal(void)
 {
-    char draft[PATH_MAX];
+    uint64_t magic;
+    memcpy(&magic, IMAGE_MAGIC, sizeof magic);
     arena_beat();
-    if (arena.mapped && !(draft_path(draft, sizeof draft, 0) && rename(draft, arena.path) == 0))
-        arena.mapped = false;
-    arena.revealed = true;
-    if (!arena.mapped)
-        arena_save(false);
+    __atomic_store_n((uint64_t *)arena_header(), magic, __ATOMIC_RELEASE);
 }
 
 struct image_header *arena_header(void)
@@ -158,8 +154,9 @@ struct image_header *arena_header(void)
 void *arena_reserve(uint32_t kind, size_t size)
 {
     size = (size + 7) & ~(size_t)7;
-    if (!arena.first || size > UINT32_MAX - SMALLEST_SEGMENT ||
-        (arena.last->offset + arena.last->size - arena.used < size && !grow(size)))
+    if (!arena.first || size > UINT32_MAX - STEP ||
+        (arena.last->offset + arena.last->size - arena.used < size && !grow(size)) ||
+        !claim(arena.used + size))
         return NULL;
     *next_record() = (struct image_record){(uint32_t)size, kind};
     return next_record();
@@ -170,35 +167,39 @@ void arena_commit(void)
     advance(next_record()->size);
 }
 
-void arena_each_record(void (*visit)(struct image_record *record))
+void arena_each_record(void (*visit)(struct image_record *record, void *data), void *data)
 {
     const struct segment *segment = arena.first;
     for (size_t offset = sizeof(struct image_header); offset < arena.used;) {
         if (offset == segment->offset + segment->size)
             segment = segment->next;
         struct image_record *record = (struct image_record *)(segment->bytes + offset - segment->offset);
-        visit(record);
+        visit(record, data);
         offset += record->size;
     }
 }
 
-void arena_withdraw(void)
+size_t arena_offset_of(const void *record)
 {
-    unlink(arena.path);
-    __atomic_store_n(&arena.mapped, false, __ATOMIC_RELAXED);
+    const struct segment *segment = arena.first;
+    while ((uintptr_t)record - (uintptr_t)segment->bytes >= segment->size)
+        segment = segment->next;
+    return segment->offset + (size_t)((const char *)record - segment->bytes);
 }
 
 void arena_forget(void)
 {
-    for (const struct segment *segment = arena.first; segment; segment = segment->next)
-        (void)mmap(segment->bytes, segment->size, PROT_READ | PROT_WRITE,
-                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+    for (const struct segment *segment = arena.first; segment; segment = segment->next) {
+        size_t before = segment == arena.first ? SPOOL_IMAGE_OFFSET : 0;
+        make_private(segment->bytes - before, before + segment->size);
+    }
     arena = (struct arena){0};
+    spool_forked();
 }
 
-bool arena_is_mapped(void)
+bool arena_is_shared(void)
 {
-    return __atomic_load_n(&arena.mapped, __ATOMIC_RELAXED);
+    return __atomic_load_n(&arena.is_shared, __ATOMIC_RELAXED);
 }
 
 void arena_beat(void)
@@ -208,8 +209,7 @@ void arena_beat(void)
     struct image_identity identity = rts_identity;
     identity.flags |= header->identity.flags & IMAGE_OUTGROWN;
     header->identity = identity;
-    header->latest[(header->beats + 1) % 2] = rts_clock_read();
-    __atomic_store_n(&header->beats, header->beats + 1, __ATOMIC_RELEASE);
+    clock_beat(header, rts_clock_read());
 }
 
 size_t arena_size(void)
@@ -217,7 +217,7 @@ size_t arena_size(void)
     return __atomic_load_n(&arena.used, __ATOMIC_ACQUIRE);
 }
 
-/* Other threads go on storing, as they do under a reader of the mapped file. Copying by words
+/* Other threads go on storing, as they do under the keeper. Copying by words
  * keeps each figure whole. */
 __attribute__((no_sanitize("thread"))) static void copy_range(uint64_t *copy, const struct segment **from,
                                                               size_t offset, size_t end)
@@ -262,54 +262,20 @@ static int write_through(int file, uint64_t *words, size_t room)
         end = size - offset < room ? size : offset + room;
         copy_range(words, &segment, offset, end);
         XXH3_64bits_update(&sum, words, end - offset);
-        int error = rts_write_all(file, (off_t)offset, words, end - offset);
+        int error = write_all(file, (off_t)offset, words, end - offset);
         if (error)
             return error;
     }
     struct image_header header = header_for_copy(size);
     header.checksum = image_finish_checksum(&sum, header);
-    return rts_write_all(file, 0, &header, sizeof header);
+    return write_all(file, 0, &header, sizeof header);
 }
 
-/* The thread's stack may be small, and there may be no other memory. */
-static int write_sealed(int file)
+/* There may be no memory left. */
+int arena_write(int file)
 {
     uint64_t spare[128], *words = rts_allocate(COPY_STEP);
     int error = words ? write_through(file, words, COPY_STEP) : write_through(file, spare, sizeof spare);
     rts_free(words, COPY_STEP);
     return error;
-}
-
-/* Exchanging spares ext4 the flush that it forces when a rename replaces a file. */
-static int put_in_place(const char *draft, unsigned number, bool last)
-{
-    RTS_LOCKED;
-    if (arena.closed || (number < arena.newest_draft && !last))
-        return 0;
-    if (renameat2(AT_FDCWD, draft, AT_FDCWD, arena.path, RENAME_EXCHANGE) != 0 &&
-        rename(draft, arena.path) != 0)
-        return errno;
-    arena.newest_draft = number;
-    __atomic_store_n(&arena.mapped, false, __ATOMIC_RELAXED);
-    __atomic_store_n(&arena.closed, last, __ATOMIC_RELAXED);
-    return 0;
-}
-
-void arena_save(bool last)
-{
-    RTS_OWN_WORK;
-    if (__atomic_load_n(&arena.closed, __ATOMIC_RELAXED))
-        return;
-    static unsigned drafts;
-    unsigned number = __atomic_add_fetch(&drafts, 1, __ATOMIC_RELAXED);
-    char draft[PATH_MAX] = "";
-    int file = draft_path(draft, sizeof draft, number) ? rts_create(draft, O_WRONLY | O_EXCL) : -2;
-    int error = file == -2 ? ENAMETOOLONG : file < 0 ? errno : write_sealed(file);
-    if (file >= 0 && close(file) != 0 && !error)
-        error = errno;
-    if (!error)
-        error = put_in_place(draft, number, last);
-    unlink(draft);
-    if (!arena_is_mapped())
-        arena_complain(error);
 }

@@ -3,7 +3,6 @@
 #include "rts/files.h"
 
 #include <string.h>
-#include <time.h>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
@@ -11,16 +10,9 @@
 bool rts_clock_is_counter;
 static struct image_clock origin;
 
-static int64_t nanoseconds(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * SECOND_NS + now.tv_nsec;
-}
-
 uint64_t rts_monotonic_ns(void)
 {
-    return (uint64_t)nanoseconds(CLOCK_MONOTONIC);
+    return (uint64_t)clock_nanoseconds(CLOCK_MONOTONIC);
 }
 
 /* The kernel uses the counter only after checking that it is steady, and the same on all cores. */
@@ -52,26 +44,12 @@ struct image_clock rts_clock_origin(void)
 
 int64_t rts_age_ns(void)
 {
-    return nanoseconds(CLOCK_MONOTONIC) - origin.monotonic_ns;
+    return clock_nanoseconds(CLOCK_MONOTONIC) - origin.monotonic_ns;
 }
 
-/* Keeps the tightest of a few brackets, since an interrupt may fall into one. */
 struct image_clock rts_clock_read(void)
 {
-    struct image_clock clock = {0};
-    uint64_t tightest = UINT64_MAX;
-    for (int i = 0; i < 5; i++) {
-        uint64_t before = rts_ticks();
-        int64_t monotonic = nanoseconds(CLOCK_MONOTONIC);
-        uint64_t width = rts_ticks() - before;
-        if (width < tightest) {
-            tightest = width;
-            clock.ticks = rts_clock_is_counter ? before + width / 2 : (uint64_t)monotonic;
-            clock.monotonic_ns = monotonic;
-        }
-    }
-    clock.realtime_ns = nanoseconds(CLOCK_REALTIME) - (nanoseconds(CLOCK_MONOTONIC) - clock.monotonic_ns);
-    return clock;
+    return clock_read(rts_clock_is_counter);
 }
 
 double rts_ticks_per_microsecond(void)

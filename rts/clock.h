@@ -1,9 +1,9 @@
-/* The clock: the cycle counter where it is invariant, else CLOCK_MONOTONIC in nanoseconds. */
+/* This process's clock. */
 #ifndef TARRY_RTS_CLOCK_H
 #define TARRY_RTS_CLOCK_H
 
 #include "base/macros.h"
-#include "format/image.h"
+#include "format/clock.h"
 
 #include <stdbool.h>
 
@@ -14,15 +14,7 @@ uint64_t rts_monotonic_ns(void) TARRY_PRIVATE(rts_monotonic_ns);
 /* For code that already knows that the counter is the clock. */
 static inline uint64_t rts_counter(void)
 {
-#if defined(__x86_64__)
-    return __builtin_ia32_rdtsc();
-#elif defined(__aarch64__)
-    uint64_t ticks;
-    __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks));
-    return ticks;
-#else
-    return rts_monotonic_ns();
-#endif
+    return clock_counter();
 }
 
 static inline uint64_t rts_ticks(void)
@@ -33,7 +25,6 @@ static inline uint64_t rts_ticks(void)
 /* Chooses the clock and notes the process's start. */
 void rts_clock_start(void);
 struct image_clock rts_clock_origin(void);
-#define SECOND_NS INT64_C(1000000000)
 int64_t rts_age_ns(void);
 /* One moment on all three clocks. Safe in a signal handler. */
 struct image_clock rts_clock_read(void);

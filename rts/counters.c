@@ -1,6 +1,8 @@
 #include "rts/counters.h"
 
 #include "base/text.h"
+#include "rts/process.h"
+#include "rts/syscall.h"
 
 #include <string.h>
 #include <strings.h>
@@ -28,7 +30,7 @@ struct metric rts_metrics[IMAGE_MAX_COUNTERS + 1];
 unsigned rts_metric_count, rts_counter_count;
 
 static enum source sources[IMAGE_MAX_COUNTERS];
-static bool has_own_counters;
+static bool has_own_counters, papi_is_parents;
 static const struct papi_api *papi;
 
 static const char *papi_event_of(const char *metric)
@@ -118,14 +120,18 @@ static void choose_from_list(const char *list, struct papi_sets *trial)
     }
 }
 
+bool rts_counters_are_asked_for(void)
+{
+    return strcmp(rts_settings.metrics, "TIME") != 0 || rts_settings.counters[0];
+}
+
 void rts_counters_choose(void)
 {
-    RTS_OWN_WORK;
     if (rts_metric_count) {
-        if (papi)
-            papi->start_library();
+        papi_is_parents = papi; /* this may be a signal handler, so it has to wait */
         return;
     }
+    RTS_OWN_WORK;
     struct papi_sets trial;
     trial.count = 0;
     bool by_old_names = strcmp(rts_settings.metrics, "TIME") == 0 && rts_settings.counters[0];
@@ -144,7 +150,9 @@ struct counters *rts_counters_open(void)
 {
     RTS_OWN_WORK;
     struct counters *counters = rts_allocate(sizeof *counters);
-    const char *problem = NULL;
+    const char *problem = papi && rts_is_confined() ? "the program has a seccomp filter" : NULL;
+    if (!problem && __atomic_exchange_n(&papi_is_parents, false, __ATOMIC_RELAXED))
+        problem = papi->start_library();
     for (const struct metric *metric = rts_metrics;
          counters && metric < rts_metrics + rts_metric_count && !problem; metric++)
         if (metric->counter >= 0 && sources[metric->counter] == FROM_PAPI)
@@ -158,21 +166,20 @@ struct counters *rts_counters_open(void)
 
 void rts_counters_read(struct counters *counters)
 {
-    if (counters->papi.count)
+    if (counters->papi.count && likely(!rts_is_confined()))
         papi->read(&counters->papi, counters->values);
     for (unsigned i = 0; has_own_counters && i < rts_counter_count; i++) {
-        struct timespec now;
         if (sources[i] == FROM_READINGS)
             counters->values[i]++;
-        else if (sources[i] == FROM_CPU_CLOCK && clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) == 0)
-            counters->values[i] = now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+        else if (sources[i] == FROM_CPU_CLOCK)
+            counters->values[i] = rts_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
     }
 }
 
 void rts_counters_close(struct counters *counters)
 {
     RTS_OWN_WORK;
-    if (counters && counters->papi.count)
+    if (counters && counters->papi.count && !rts_is_confined())
         papi->close(&counters->papi);
     rts_free(counters, sizeof *counters);
 }

@@ -15,6 +15,7 @@ struct metric {
 extern struct metric rts_metrics[IMAGE_MAX_COUNTERS + 1];
 extern unsigned rts_metric_count, rts_counter_count;
 
+bool rts_counters_are_asked_for(void);
 /* Keeps the metrics that this machine has, and warns of the others. Loads PAPI if it is needed,
  * so not under the lock. Calling it again, as a forked child must, keeps the choice. */
 void rts_counters_choose(void);

@@ -10,11 +10,5 @@ const char *rts_start_folder(void);
 
 /* Reads the start of a small file and ends it with a NUL. Returns its length: 0 if it is unreadable. */
 size_t rts_read_text(const char *path, char *text, size_t size);
-/* Whether the calling thread can open no more files. */
-bool rts_lacks_descriptors(void);
-/* open, which first creates the file's folders if they are missing. */
-int rts_create(const char *path, int flags);
-/* Returns 0 or an errno. */
-int rts_write_all(int file, off_t offset, const void *bytes, size_t size);
 
 #endif

@@ -1,14 +1,17 @@
 /* Guards that keep Tarry's work from showing in the program's errno, signals and cancellation. */
 #include "rts/rts.h"
 
-#include <errno.h>
+#include "rts/syscall.h"
+#include "rts/warnings.h"
+
+#include <linux/futex.h>
 #include <pthread.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 RTS_THREAD_LOCAL int rts_own_work;
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+/* Not libc's mutex, whose waits would bypass rts_syscall. */
+enum { FREE, HELD, CONTESTED };
+static uint32_t lock;
 static RTS_THREAD_LOCAL int lock_depth;
 static uint64_t holder_mask;
 static int holder_cancel_state;
@@ -24,41 +27,54 @@ void rts_restore_errno(const int *saved)
 }
 
 /* pthread_sigmask would leave out the signals that libc reserves, one of which brings samples. */
-static uint64_t change_mask(int how, uint64_t signals)
+uint64_t rts_change_mask(int how, uint64_t signals)
 {
-    uint64_t before;
-    syscall(SYS_rt_sigprocmask, how, &signals, &before, sizeof signals);
+    uint64_t before = 0;
+    rts_syscall(SYS_rt_sigprocmask, how, &signals, &before, sizeof signals);
     return before;
 }
 
 /* Faults stay deliverable: blocked, they would bypass the program's handlers. */
-#define BIT(signal_number) (UINT64_C(1) << ((signal_number)-1))
-static const uint64_t faults =
-    BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGILL) | BIT(SIGTRAP) | BIT(SIGSYS);
+uint64_t rts_block_signals(void)
+{
+    return rts_change_mask(SIG_BLOCK, ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGFPE) |
+                                        SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS)));
+}
+
+static void acquire(void)
+{
+    if (__atomic_compare_exchange_n(&lock, &(uint32_t){FREE}, HELD, false, __ATOMIC_ACQUIRE,
+                                    __ATOMIC_RELAXED))
+        return;
+    /* Under a filter, the holder may be unable to wake anyone. */
+    while (__atomic_exchange_n(&lock, CONTESTED, __ATOMIC_ACQUIRE) != FREE)
+        rts_syscall(SYS_futex, &lock, FUTEX_WAIT_PRIVATE, CONTESTED, (&(struct timespec){0, 100000000}));
+}
 
 int rts_lock(void)
 {
     int saved_errno = errno;
-    if (lock_depth == 0) {
-        uint64_t before = change_mask(SIG_BLOCK, ~faults);
-        pthread_mutex_lock(&mutex);
+    uint64_t before = lock_depth ? 0 : rts_block_signals();
+    rts_own_work++;
+    if (lock_depth++ == 0) {
+        acquire();
         holder_mask = before;
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &holder_cancel_state);
     }
-    lock_depth++;
-    rts_own_work++;
     return saved_errno;
 }
 
 void rts_unlock(const int *saved_errno)
 {
+    uint64_t before = holder_mask;
+    int cancel_state = holder_cancel_state;
+    if (lock_depth == 1 && __atomic_exchange_n(&lock, FREE, __ATOMIC_RELEASE) == CONTESTED)
+        rts_syscall(SYS_futex, &lock, FUTEX_WAKE_PRIVATE, 1);
     rts_own_work--;
     if (--lock_depth == 0) {
-        uint64_t before = holder_mask;
-        int cancel_state = holder_cancel_state;
-        pthread_mutex_unlock(&mutex);
+        rts_change_mask(SIG_SETMASK, before);
         pthread_setcancelstate(cancel_state, NULL);
-        change_mask(SIG_SETMASK, before);
+        rts_print_warnings();
     }
     errno = *saved_errno;
 }
@@ -68,13 +84,26 @@ bool rts_holds_lock(void)
     return lock_depth > 0;
 }
 
-static const int write_signals[] = {SIGPIPE, SIGXFSZ};
+void rts_lock_forked(void)
+{
+    if (__atomic_exchange_n(&lock, FREE, __ATOMIC_RELAXED) != FREE)
+        rts_memory_forget_spares();
+}
+
+static const uint64_t write_signals = SIGNAL_BIT(SIGPIPE) | SIGNAL_BIT(SIGXFSZ);
+
+static uint64_t pending_signals(void)
+{
+    uint64_t pending = 0;
+    rts_syscall(SYS_rt_sigpending, &pending, sizeof pending);
+    return pending;
+}
 
 struct rts_work rts_begin_work(void)
 {
     struct rts_work work = {.saved_errno = errno, .floating = floating_hold()};
-    work.mask = change_mask(SIG_BLOCK, BIT(SIGPIPE) | BIT(SIGXFSZ));
-    sigpending(&work.pending);
+    work.mask = rts_change_mask(SIG_BLOCK, write_signals);
+    work.pending = pending_signals();
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &work.cancel_state);
     rts_own_work++;
     return work;
@@ -82,19 +111,13 @@ struct rts_work rts_begin_work(void)
 
 void rts_end_work(const struct rts_work *work)
 {
-    sigset_t pending;
-    sigpending(&pending);
-    for (size_t i = 0; i < COUNT_OF(write_signals); i++) {
-        if (sigismember(&pending, write_signals[i]) && !sigismember(&work->pending, write_signals[i])) {
-            sigset_t raised;
-            sigemptyset(&raised);
-            sigaddset(&raised, write_signals[i]);
-            sigtimedwait(&raised, NULL, &(struct timespec){0});
-        }
-    }
+    uint64_t raised = pending_signals() & ~work->pending & write_signals;
+    while (raised &&
+           rts_syscall(SYS_rt_sigtimedwait, &raised, NULL, &(struct timespec){0}, sizeof raised) > 0)
+        continue;
     rts_own_work--;
     pthread_setcancelstate(work->cancel_state, NULL);
-    change_mask(SIG_SETMASK, work->mask);
+    rts_change_mask(SIG_SETMASK, work->mask);
     floating_restore(work->floating);
     errno = work->saved_errno;
 }

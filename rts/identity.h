@@ -9,20 +9,27 @@ extern struct image_identity rts_identity;
 
 /* Makes room in the environment for what children need to know. Call it while there is one thread. */
 void rts_identity_reserve_variable(void);
-/* From the launcher's environment, the settings and the measured parent, if there is one. */
+/* From the launcher's environment, the settings and the ancestors. The context waits for the spool. */
 void rts_identity_start(void);
+void rts_identity_take_context(void);
 
 void rts_identity_set_mpi(uint32_t rank, uint32_t world_size);
 void rts_identity_set_rank(uint32_t rank);
-/* Lets the program that replaces this one start a run of its own. */
-void rts_identity_disown(void);
+/* Leaves this process's place in the run to the program that replaces it; takes it back. */
+void rts_identity_abdicate(void);
+void rts_identity_resume(void);
 
-/* PROFILEDIR, absolute. */
+/* Whether an ancestor has installed a seccomp filter. Makes no system call. */
+bool rts_inherits_filter(void);
+void rts_bequeath_filter(void);
+
+/* Absolute: PROFILEDIR, and the folder for traces. */
 const char *rts_folder(void);
+const char *rts_trace_folder(void);
 const char *rts_host(void);
-/* Names this process's files. */
-const char *rts_file_stem(void);
-/* The path of a file in the folder of native files. False if it does not fit. */
-bool rts_data_path(char *path, size_t size, const char *format, ...) __attribute__((format(printf, 3, 4)));
+/* Names the files that this process writes itself. */
+const char *rts_own_stem(void);
+/* Equal for the processes that share a keeper. */
+uint64_t rts_group(void);
 
 #endif

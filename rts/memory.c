@@ -1,6 +1,7 @@
 /* The runtime's private memory. It stays clear of malloc, which a signal handler may have
  * interrupted and which the program may have replaced with an instrumented one. */
 #include "rts/rts.h"
+#include "rts/syscall.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -16,9 +17,8 @@ static char *slab, *slab_end;
 
 static void *map(size_t size)
 {
-    RTS_KEEP_ERRNO;
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    return rts_mapped(
+        rts_syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 }
 
 static size_t grains_in(size_t size)
@@ -53,12 +53,18 @@ void rts_free(void *memory, size_t size)
 {
     if (!memory)
         return;
-    RTS_LOCKED;
     if (size >= LARGE) {
-        munmap(memory, size);
-    } else {
-        struct spare *spare = memory;
-        spare->next = spares[grains_in(size)];
-        spares[grains_in(size)] = spare;
+        rts_syscall(SYS_munmap, memory, size);
+        return;
     }
+    RTS_LOCKED;
+    struct spare *spare = memory;
+    spare->next = spares[grains_in(size)];
+    spares[grains_in(size)] = spare;
+}
+
+void rts_memory_forget_spares(void)
+{
+    memset(spares, 0, sizeof spares);
+    slab = slab_end = NULL;
 }

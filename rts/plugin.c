@@ -1,5 +1,6 @@
 #include "rts/build_check.h"
-#include "rts/rts.h"
+#include "rts/loader.h"
+#include "rts/syscall.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -10,11 +11,14 @@ void *rts_plugin(const char *name, const char *symbol)
 {
     RTS_OWN_WORK;
     /* A program that holds the static library finds plugins by its own search path. */
-    Dl_info own;
-    const char *library = dladdr((void *)rts_plugin, &own) ? strstr(own.dli_fname, "/libtarry.so") : NULL;
+    const char *library = loader_own_library();
     char beside[PATH_MAX], path[PATH_MAX];
-    snprintf(beside, sizeof beside, "%.*slibtarry-%s.so", library ? (int)(library - own.dli_fname) + 1 : 0,
-             library ? own.dli_fname : "", name);
+    snprintf(beside, sizeof beside, "%.*slibtarry-%s.so", library ? (int)(basename(library) - library) : 0,
+             library ? library : "", name);
+    if (rts_is_confined()) {
+        rts_warn("going on without %s: the program's seccomp filter may forbid loading it", name);
+        return NULL;
+    }
     void *plugin = dlopen(library && rts_absolute_path(path, sizeof path, beside) ? path : beside,
                           RTLD_NOW | RTLD_LOCAL);
     const char *build = plugin ? dlsym(plugin, "tarry_plugin_build") : NULL;

@@ -1,19 +1,27 @@
 #include "rts/process.h"
 
 #include "base/launchers.h"
-#include "base/ranges.h"
 #include "base/text.h"
 #include "rts/clock.h"
 #include "rts/files.h"
+#include "rts/loader.h"
+#include "rts/syscall.h"
 #include "rts/warnings.h"
 
-#include <limits.h>
-#include <sched.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 static char executable[PATH_MAX];
+static pid_t launched;
+static bool is_under_tarry_run, acts_as_tau;
+
+/* Not getenv: a shell has its own, which is not ready yet. */
+static const char *launcher_says(const char *name_and_equals)
+{
+    for (char **entry = environ; entry && *entry; entry++)
+        if (starts_with(*entry, name_and_equals))
+            return *entry + strlen(name_and_equals);
+    return "";
+}
 
 void rts_process_load(void)
 {
@@ -27,11 +35,29 @@ void rts_process_load(void)
     rts_note_stderr();
     if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0)
         executable[0] = '\0';
+    launched = (pid_t)strtol(launcher_says(LAUNCH_PID_VARIABLE "="), NULL, 10);
+    is_under_tarry_run = strcmp(launcher_says(LAUNCH_BY_VARIABLE "="), LAUNCHED_BY_TARRY) == 0;
+    acts_as_tau = !loader_own_library() || !is_under_tarry_run || loader_links_tarry();
 }
 
 const char *rts_executable(void)
 {
     return executable;
+}
+
+bool rts_is_launched(void)
+{
+    return launched == getpid();
+}
+
+bool rts_is_under_tarry_run(void)
+{
+    return is_under_tarry_run;
+}
+
+bool rts_acts_as_tau(void)
+{
+    return acts_as_tau;
 }
 
 static bool is_system_program(void)
@@ -44,41 +70,50 @@ static bool is_system_program(void)
     return false;
 }
 
+/* A name alone does not tell: `fish` and `time` may be the user's own programs. */
 enum process_role rts_process_role(void)
 {
-    /* These only start other programs. */
     static const char starters[] =
         "sh bash dash zsh ksh csh tcsh fish busybox env nice nohup time timeout stdbuf setsid taskset "
-        "numactl hwloc-bind likwid-pin unshare xargs make gmake ssh sudo gdb tarry tarry-view tau_exec";
-    /* These are the same wherever they are installed. */
-    static const char utilities[] =
-        "mkdir rm cp mv ln cat ls echo date hostname sleep grep sed awk gawk cut tr sort "
-        "head tail tee touch dirname basename readlink uname wc find tar coreutils pprof";
+        "numactl hwloc-bind likwid-pin unshare xargs make gmake ssh sudo gdb";
     const char *name = basename(executable);
-    if (is_listed(name, starters) || is_launcher(name) || is_launcher_daemon(name))
+    bool is_installed = strstr(executable, "/bin/") || strstr(executable, "/libexec/");
+    if (is_launcher(name) || is_launcher_daemon(name) || (is_system_program() && is_listed(name, starters)) ||
+        (is_installed && is_listed(name, "tarry tarry-view tau_exec pprof")))
         return ROLE_TOOL;
-    const char *launched = getenv(LAUNCH_PID_VARIABLE);
-    if (launched && strtol(launched, NULL, 10) == getpid())
-        return ROLE_SUBJECT;
-    if (is_listed(name, utilities))
-        return ROLE_TOOL;
-    return launched && !is_system_program() ? ROLE_SUBJECT : ROLE_BYSTANDER;
+    if (!launched)
+        return ROLE_BYSTANDER;
+    if (is_installed && is_listed(name, starters))
+        return ROLE_CANDIDATE;
+    return rts_is_launched() || !is_system_program() ? ROLE_SUBJECT : ROLE_CANDIDATE;
 }
 
-static uint64_t status_field(const char *status, const char *label)
+static pid_t or_zero(long result)
 {
-    const char *line = strstr(status, label);
-    return line ? strtoull(line + strlen(label), NULL, 10) : 0;
+    return result < 0 ? 0 : (pid_t)result;
 }
 
-struct process_status rts_process_status(void)
+pid_t rts_process_id(void)
 {
-    char status[4096];
-    rts_read_text("/proc/self/status", status, sizeof status);
-    bool main_has_ended = strstr(status, "\nState:\tZ") != NULL;
-    return (struct process_status){status_field(status, "\nVmRSS:"), status_field(status, "\nVmHWM:"),
-                                   (unsigned)status_field(status, "\nThreads:") - main_has_ended,
-                                   main_has_ended};
+    return or_zero(rts_syscall(SYS_getpid));
+}
+
+pid_t rts_thread_id(void)
+{
+    return or_zero(rts_syscall(SYS_gettid));
+}
+
+int64_t rts_cpu_ns(clockid_t clock)
+{
+    struct timespec used = {0};
+    rts_syscall(SYS_clock_gettime, clock, &used);
+    return used.tv_sec * SECOND_NS + used.tv_nsec;
+}
+
+struct process_memory rts_process_memory(void)
+{
+    RTS_KEEP_ERRNO;
+    return rts_is_confined() ? (struct process_memory){0} : process_memory(0);
 }
 
 uint64_t rts_time_awake(void)
@@ -90,15 +125,10 @@ uint64_t rts_time_awake(void)
     return running + strtoull(rest, NULL, 10);
 }
 
-void rts_thread_cpus(pid_t thread, char list[RTS_LIST_SIZE])
+const char *rts_thread_cpus(pid_t thread)
 {
-    RTS_LOCKED;
-    static unsigned long bits[RTS_MAX_CPUS / LONG_WIDTH], last_bits[RTS_MAX_CPUS / LONG_WIDTH];
-    static char last_list[RTS_LIST_SIZE];
-    bool known = sched_getaffinity(thread, sizeof bits, (cpu_set_t *)bits) == 0;
-    if (known && memcmp(bits, last_bits, sizeof bits) != 0) { /* most threads have the same */
-        memcpy(last_bits, bits, sizeof bits);
-        range_list_of_bits(last_list, sizeof last_list, bits, RTS_MAX_CPUS);
-    }
-    strcpy(list, known ? last_list : "");
+    static struct cpu_lister lister;
+    return rts_syscall(SYS_sched_getaffinity, thread, sizeof lister.bits, lister.bits) > 0
+               ? cpu_lister_list(&lister)
+               : "";
 }

@@ -2,6 +2,8 @@
 #ifndef TARRY_RTS_PROCESS_H
 #define TARRY_RTS_PROCESS_H
 
+#include "base/cpus.h"
+#include "base/process_memory.h"
 #include "rts/rts.h"
 
 /* Notes the clock, folder and stderr that the process starts with. Only the first call acts. */
@@ -10,27 +12,29 @@ void rts_process_load(void);
 /* Absolute; "" if unknown. */
 const char *rts_executable(void);
 
+/* Any process is measured from its first timer or MPI call. Under a launcher, some begin earlier. */
 enum process_role {
-    ROLE_TOOL,      /* a shell, launcher or small utility of a job script */
-    ROLE_BYSTANDER, /* measured from its first timer or MPI call */
-    ROLE_SUBJECT,   /* what a launcher was asked to measure, or a program of the user's under it */
+    ROLE_BYSTANDER, /* there is no launcher */
+    ROLE_TOOL,      /* a shell or MPI launcher, which only starts other programs */
+    ROLE_CANDIDATE, /* a program of the system's: from its first sample, so that `ls` leaves no profile */
+    ROLE_SUBJECT,   /* what a launcher was asked to measure, or a program of the user's: from its start */
 };
 enum process_role rts_process_role(void);
+/* Whether this is the very process that a launcher started. */
+bool rts_is_launched(void);
+bool rts_is_under_tarry_run(void);
+/* Under tau_exec, and in a program that is linked with Tarry: text files, and TAU's SIGUSR1 and SIGUSR2. */
+bool rts_acts_as_tau(void);
 
-struct process_status {
-    uint64_t memory_kib, peak_memory_kib; /* resident; 0 if unknown */
-    unsigned live_threads;                /* 0 if unknown */
-    bool main_has_ended;
-};
-/* Safe in a signal handler. */
-struct process_status rts_process_status(void);
+/* All of these are safe in a signal handler, and under a seccomp filter. They give 0 if they cannot tell. */
 
-/* Nanoseconds that the main thread has run or been ready to; 0 if unknown. */
+pid_t rts_process_id(void);
+pid_t rts_thread_id(void);
+int64_t rts_cpu_ns(clockid_t clock);
+struct process_memory rts_process_memory(void);
+/* Nanoseconds that the main thread has run or been ready to. */
 uint64_t rts_time_awake(void);
-
-enum { RTS_MAX_CPUS = 8192, RTS_LIST_SIZE = 2048 };
-
-/* Where the thread may run, as in "0-3,8"; "" if it has ended. */
-void rts_thread_cpus(pid_t thread, char list[RTS_LIST_SIZE]);
+/* Under the lock: where the thread may run, as in "0-3,8"; "" if it has ended. */
+const char *rts_thread_cpus(pid_t thread);
 
 #endif

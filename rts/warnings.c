@@ -1,92 +1,83 @@
 #include "rts/warnings.h"
 
 #include "format/checksum.h"
-#include "rts/background.h"
-#include "rts/clock.h"
-#include "rts/files.h"
 #include "rts/identity.h"
+#include "rts/spool/spool.h"
+#include "rts/syscall.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { LONGEST = 600, MOST_KEPT = 64, MOST_PRINTED = 20, PRINTING_RANKS = 64 };
 
 /* Static, so that there is room to say that memory ran out. */
 static char texts[MOST_KEPT][LONGEST];
 static unsigned count, kept, printed;
-static void (*keeper)(const char *text);
+static void (*store)(const char *text);
+static bool may_print;
 static struct stat first_stderr;
 
 void rts_note_stderr(void)
 {
-    fstat(STDERR_FILENO, &first_stderr);
+    rts_syscall(SYS_fstat, STDERR_FILENO, &first_stderr);
 }
 
 void rts_say(const char *text)
 {
     RTS_OWN_WORK;
-    struct stat now;
+    struct stat now = {0};
     char line[LONGEST + 16];
     int length = snprintf(line, sizeof line, "tarry: %.*s\n", LONGEST, text);
-    if (fstat(STDERR_FILENO, &now) == 0 && now.st_dev == first_stderr.st_dev &&
+    if (rts_syscall(SYS_fstat, STDERR_FILENO, &now) == 0 && now.st_dev == first_stderr.st_dev &&
         now.st_ino == first_stderr.st_ino)
-        while (write(STDERR_FILENO, line, (size_t)length) < 0 && errno == EINTR)
+        while (rts_syscall(SYS_write, STDERR_FILENO, line, length) == -EINTR)
             continue;
 }
 
-/* Ranks that have the same thing to say race to create a file, and the winner says it. */
 static bool is_my_turn(const char *text)
 {
     if (rts_identity.world_size <= 1)
         return true;
     if (rts_identity.rank >= PRINTING_RANKS)
         return false;
-    RTS_OWN_WORK;
-    char path[PATH_MAX];
-    struct stat claim;
-    uint64_t hash = XXH3_64bits_withSeed(text, strlen(text), rts_identity.job);
-    if (!rts_settings.profile || !rts_data_path(path, sizeof path, "notes/%" PRIx64 ".said", hash))
-        return rts_identity.rank == 0;
-    int file = rts_create(path, O_WRONLY | O_EXCL);
-    if (file >= 0)
-        return close(file) == 0;
-    bool by_this_run = errno == EEXIST && stat(path, &claim) == 0 && rts_identity.job &&
-                       claim.st_mtime + 60 > rts_clock_origin().realtime_ns / 1000000000;
-    return !by_this_run && rts_identity.rank == 0;
-}
-
-static void keep_warnings(void)
-{
-    RTS_LOCKED;
-    while (keeper && kept < count)
-        keeper(texts[kept++]);
+    return spool_is_joined() ? spool_claim_saying(XXH3_64bits_withSeed(text, strlen(text), rts_identity.job))
+                             : rts_identity.rank == 0;
 }
 
 void rts_print_warnings(void)
 {
-    RTS_LOCKED;
-    while (printed < count && !rts_is_background_thread()) {
+    for (unsigned next = __atomic_load_n(&printed, __ATOMIC_RELAXED);
+         __atomic_load_n(&may_print, __ATOMIC_RELAXED) && next < __atomic_load_n(&count, __ATOMIC_ACQUIRE);) {
+        if (!__atomic_compare_exchange_n(&printed, &next, next + 1, false, __ATOMIC_RELAXED,
+                                         __ATOMIC_RELAXED))
+            continue;
         const char *text =
-            printed < MOST_PRINTED ? texts[printed] : "there are more warnings; tarry report shows them";
-        if (printed++ <= MOST_PRINTED && is_my_turn(text))
+            next < MOST_PRINTED ? texts[next] : "there are more warnings; tarry report shows them";
+        if (next++ <= MOST_PRINTED && is_my_turn(text))
             rts_say(text);
     }
 }
 
-void rts_keep_warnings(void (*keep)(const char *text))
+static void store_warnings(void)
+{
+    while (store && kept < count)
+        store(texts[kept++]);
+}
+
+void rts_release_warnings(void (*keep)(const char *text))
 {
     RTS_LOCKED;
-    keeper = keep;
-    keep_warnings();
-    if (keep)
-        rts_print_warnings();
+    store = keep;
+    store_warnings();
+    __atomic_store_n(&may_print, true, __ATOMIC_RELAXED);
+}
+
+void rts_hold_warnings(void)
+{
+    store = NULL;
+    may_print = false;
 }
 
 void rts_warn(const char *format, ...)
@@ -105,6 +96,12 @@ void rts_warn(const char *format, ...)
     for (unsigned i = 0; i < count; i++)
         if (strcmp(texts[i], text) == 0)
             return;
-    count++;
-    rts_keep_warnings(keeper);
+    __atomic_store_n(&count, count + 1, __ATOMIC_RELEASE);
+    store_warnings();
+}
+
+const char *rts_error_text(int error)
+{
+    const char *text = strerrordesc_np(error);
+    return text ? text : "unknown error";
 }

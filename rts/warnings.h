@@ -6,10 +6,12 @@
 
 /* Warnings go to descriptor 2 only while it is still the file that it is now. */
 void rts_note_stderr(void);
-/* Gives `keep` each warning so far and each later one, under the lock, and starts printing them.
- * With NULL, as in a forked child, they wait again. */
-void rts_keep_warnings(void (*keep)(const char *text));
-/* Prints those that arose on a thread that has no stderr. */
+/* Warnings wait until this is called. It gives `keep`, unless that is NULL, each one so far and each later
+ * one, under the lock. */
+void rts_release_warnings(void (*keep)(const char *text));
+/* In a forked child: they wait again. */
+void rts_hold_warnings(void);
+/* Called when the lock is given up, since stderr may be slow. */
 void rts_print_warnings(void);
 /* Says one line on stderr that is no warning, and is not kept. */
 void rts_say(const char *text);

@@ -3,7 +3,7 @@ SYMBOLS_LIBS := -ldw -lelf -liberty
 
 # libiberty is a static library, whose names must not reach the measured program.
 $(BUILD)/lib/libtarry-symbols.so: PART_LIBS := $(SYMBOLS_LIBS) -Wl,--exclude-libs,ALL
-$(BUILD)/lib/libtarry-symbols.so: $(SYMBOLS_OBJECTS) $(PLUGIN_STAMP) rts/plugin.map | $(BUILD)/lib
+$(BUILD)/lib/libtarry-symbols.so: $(SYMBOLS_OBJECTS) $(PLUGIN_PARTS) | $(BUILD)/lib
 	$(LINK_LIBRARY)
 
 PRODUCTS += $(BUILD)/lib/libtarry-symbols.so

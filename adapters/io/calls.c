@@ -12,7 +12,14 @@
 static const char *const event_names[] = {[FILE_READ] = "Bytes Read", [FILE_WRITE] = "Bytes Written"};
 static image_string_id all_files_events[COUNT_OF(event_names)];
 static tarry_timer *timers[IO_OPERATIONS];
-static bool is_counting;
+static bool is_counting, is_awaiting;
+
+/* In a candidate, the timers wait for the first file that it reads or writes. */
+static void await(void)
+{
+    io_watch_streams();
+    __atomic_store_n(&is_awaiting, true, __ATOMIC_RELEASE);
+}
 
 static void start(void)
 {
@@ -31,10 +38,10 @@ static void start(void)
     __atomic_store_n(&is_counting, true, __ATOMIC_RELEASE);
 }
 
-/* I/O alone starts no profile: not a job script's, and not that of a child on its way to exec. */
 static void stop(void)
 {
     __atomic_store_n(&is_counting, false, __ATOMIC_RELAXED);
+    __atomic_store_n(&is_awaiting, false, __ATOMIC_RELAXED);
 }
 
 static void finish(void)
@@ -45,7 +52,8 @@ static void finish(void)
 
 __attribute__((constructor)) static void observe(void)
 {
-    static struct observer observer = {.started = start, .finishing = finish, .forked = stop};
+    static struct observer observer = {
+        .awaited = await, .started = start, .finishing = finish, .forked = stop};
     if (rts_build_is(BUILD_NAME, "io"))
         profiler_observe(&observer);
 }
@@ -115,6 +123,11 @@ struct io_call io_begin(enum io_operation operation, int descriptor)
 {
     if (io_is_known_as_other(descriptor))
         return (struct io_call){.is_counted = false};
+    if (unlikely(__atomic_load_n(&is_awaiting, __ATOMIC_RELAXED)) && !rts_own_work &&
+        (operation == IO_READ || operation == IO_WRITE) && io_file_of(descriptor)) {
+        __atomic_store_n(&is_awaiting, false, __ATOMIC_RELAXED);
+        profiler_start_candidate();
+    }
     struct io_call call = plan(operation);
     call.is_counted = call.is_counted && (call.file = io_file_of(descriptor));
     return enter(call);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include "rts/pair_map.h"
+#include "rts/syscall.h"
 
 #include <limits.h>
 #include <string.h>
@@ -46,6 +47,8 @@ static struct io_file *file_at(char *path, ssize_t length)
 static __attribute__((noinline)) struct io_file *ask_kernel(int descriptor)
 {
     static const char folder[] = "/proc/self/fd/";
+    if (rts_is_confined())
+        return NULL;
     RTS_KEEP_ERRNO;
     char link[sizeof folder + 3 * sizeof descriptor] = "", *start = link + sizeof link - 1, path[256];
     do

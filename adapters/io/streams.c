@@ -98,6 +98,7 @@ static bool watch_table(const char *name)
 }
 
 static FILE **all_streams;
+static void (*lock_streams)(void), (*unlock_streams)(void);
 
 void io_watch_streams(void)
 {
@@ -109,6 +110,8 @@ void io_watch_streams(void)
     real_write = dlsym(RTLD_NEXT, "_IO_file_write");
     real_seek = dlsym(RTLD_NEXT, "_IO_file_seek");
     real_close = dlsym(RTLD_NEXT, "_IO_file_close");
+    lock_streams = dlsym(RTLD_NEXT, "_IO_list_lock");
+    unlock_streams = dlsym(RTLD_NEXT, "_IO_list_unlock");
     if (watch_table("_IO_file_jumps") && watch_table("_IO_wfile_jumps"))
         all_streams = dlsym(RTLD_DEFAULT, "_IO_list_all");
     else
@@ -118,11 +121,9 @@ void io_watch_streams(void)
 /* Walks the list as libc itself does at exit. */
 void io_count_stream_buffers(void)
 {
-    void (*lock)(void) = dlsym(RTLD_NEXT, "_IO_list_lock"),
-         (*unlock)(void) = dlsym(RTLD_NEXT, "_IO_list_unlock");
-    if (!all_streams || !lock || !unlock)
+    if (!all_streams || !lock_streams || !unlock_streams)
         return;
-    lock();
+    lock_streams();
     for (FILE *stream = *all_streams; stream; stream = stream->_chain) {
         size_t bytes = __fpending(stream);
         if (bytes) {
@@ -130,7 +131,7 @@ void io_count_stream_buffers(void)
             io_end(&call, (ssize_t)bytes);
         }
     }
-    unlock();
+    unlock_streams();
 }
 
 #define OPEN(name, parameters, arguments)                  \

@@ -15,7 +15,7 @@ __attribute__((constructor(101))) static void find_exit(void)
 
 INTERPOSED void _exit(int status)
 {
-    endings_announce(IMAGE_QUIT, status & 0xff);
+    endings_quit(status);
     (real_exit ? real_exit : NEXT(_exit))(status);
     __builtin_unreachable();
 }
@@ -32,10 +32,10 @@ INTERPOSED void quick_exit(int status)
     __builtin_unreachable();
 }
 
-#define REPLACE(call)                    \
-    endings_announce(IMAGE_REPLACED, 0); \
-    int result = call;                   \
-    endings_retract();                   \
+#define REPLACE(path, call) \
+    endings_replace(path);  \
+    int result = call;      \
+    endings_retract();      \
     return result
 
 /* These two are looked up early: a child of fork or vfork may not use the loader. */
@@ -49,17 +49,18 @@ __attribute__((constructor(101))) static void find_exec(void)
 
 INTERPOSED int execve(const char *path, char *const arguments[], char *const environment[])
 {
-    REPLACE((real_execve ? real_execve : NEXT(execve))(path, arguments, environment));
+    REPLACE(path, (real_execve ? real_execve : NEXT(execve))(path, arguments, environment));
 }
 
 INTERPOSED int execvpe(const char *file, char *const arguments[], char *const environment[])
 {
-    REPLACE((real_execvpe ? real_execvpe : NEXT(execvpe))(file, arguments, environment));
+    REPLACE(strchr(file, '/') ? file : NULL,
+            (real_execvpe ? real_execvpe : NEXT(execvpe))(file, arguments, environment));
 }
 
 INTERPOSED int fexecve(int file, char *const arguments[], char *const environment[])
 {
-    REPLACE(NEXT(fexecve)(file, arguments, environment));
+    REPLACE(NULL, NEXT(fexecve)(file, arguments, environment));
 }
 
 INTERPOSED int execv(const char *path, char *const arguments[])

@@ -3,6 +3,7 @@
 
 #include "adapters/libc/next.h"
 #include "profiler/thread.h"
+#include "rts/signals/handlers.h"
 
 #include <setjmp.h>
 
@@ -18,6 +19,7 @@ _Noreturn void __longjmp_chk(jmp_buf target, int value);
     INTERPOSED void name(jmp_buf target, int value)                 \
     {                                                               \
         thread_jumping();                                           \
+        rts_leave_signal_handlers();                                \
         (real_##name ? real_##name : NEXT(name))(target, value);    \
         __builtin_unreachable();                                    \
     }

@@ -2,8 +2,18 @@
 #define TARRY_ADAPTERS_LIBC_NEXT_H
 
 #include <dlfcn.h>
+#include <errno.h>
 
 #define INTERPOSED __attribute__((visibility("default")))
+
+/* From the kernel's way of failing to libc's. */
+static inline long as_libc_result(long result)
+{
+    if ((unsigned long)result <= -4096UL)
+        return result;
+    errno = (int)-result;
+    return -1;
+}
 
 /* Where Tarry is only another library's dependency it comes after libc, and nothing follows it. */
 static inline void *find_next(const char *name)

@@ -1,8 +1,8 @@
 /* Hides Tarry's signal handlers. Python and Open MPI, for instance, install their own only where
  * they find the default action. */
-#include "rts/signals.h"
-
 #include "adapters/libc/next.h"
+#include "rts/signals/handlers.h"
+#include "rts/signals/stacks.h"
 
 #include <errno.h>
 
@@ -52,7 +52,7 @@ INTERPOSED sighandler_t signal(int signal_number, sighandler_t handler)
 #if !defined(__SANITIZE_THREAD__) && !__has_feature(thread_sanitizer)
 INTERPOSED int sigaltstack(const stack_t *stack, stack_t *old)
 {
-    return rts_program_sigaltstack(stack, old);
+    return (int)as_libc_result(rts_program_sigaltstack(stack, old));
 }
 #endif
 

@@ -1,5 +1,6 @@
 /* Puts a new thread's work under the timer that created the thread. */
 #include "adapters/libc/next.h"
+#include "adapters/sampling/sampling.h"
 #include "profiler/thread.h"
 #include "profiler/timers.h"
 
@@ -17,6 +18,8 @@ struct launch {
 static struct launch *prepare(struct launch launch)
 {
     RTS_KEEP_ERRNO;
+    if (!rts_own_work)
+        profiler_start_candidate();
     const tarry_timer *creator = tarry_current_timer();
     bool serves_mpi = creator && timer_of(creator)->flags & TIMER_MPI;
     struct launch *copy = profiler_is_running() && !rts_own_work && !serves_mpi ? malloc(sizeof *copy) : NULL;
@@ -54,6 +57,14 @@ INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attribute
     int error = NEXT(pthread_create)(thread, attributes, launch ? run : body, launch ? launch : argument);
     if (error)
         free(launch);
+    return error;
+}
+
+/* The first call installs libc's handler in place of the sampler's. */
+INTERPOSED int pthread_cancel(pthread_t thread)
+{
+    int error = NEXT(pthread_cancel)(thread);
+    alarms_take_signal_back();
     return error;
 }
 

@@ -1,23 +1,18 @@
-/* The alarms come on the real-time signal that libc keeps for setuid in threaded programs (see
- * nptl(7)). No program can block, handle, reset or wait for it, so none can meet a sample, and every
- * thread gets them. libc's own uses are passed on to its handler.
- *
- * A timer on a thread's CPU time expires only while the thread runs, so it wakes no system call. */
+/* A timer on a thread's CPU time expires only while the thread runs, so it wakes no system call. The alarms
+ * come on SAMPLE_SIGNAL; libc's own uses of that are passed on to its handler. */
 #include "adapters/sampling/sampling.h"
 
+#include "base/folders.h"
 #include "rts/clock.h"
+#include "rts/process.h"
+#include "rts/signals/handlers.h"
+#include "rts/signals/stacks.h"
+#include "rts/syscall.h"
 
-#include <dirent.h>
-#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <ucontext.h>
-#include <unistd.h>
-
-enum { ALARM_SIGNAL = 33, LEAST_STACK = 16 << 10 };
+#include <sys/single_threaded.h>
 
 typedef void signal_handler(int, siginfo_t *, void *);
 
@@ -25,8 +20,20 @@ typedef void signal_handler(int, siginfo_t *, void *);
 struct kernel_action {
     signal_handler *handler;
     unsigned long flags;
-    uint64_t restorer_and_mask[2];
+    void (*restorer)(void);
+    uint64_t mask;
 };
+
+#if defined(__x86_64__)
+/* Unwinders know a signal's frame by these very instructions, if no table covers them. */
+void alarms_return(void);
+__asm__(".pushsection .text\nnop\n.globl alarms_return\n.hidden alarms_return\n"
+        "alarms_return:\nmovq $15, %rax\nsyscall\n.popsection");
+enum { WAY_BACK = 0x04000000 /* SA_RESTORER */ };
+#else
+#define alarms_return NULL
+enum { WAY_BACK = 0 };
+#endif
 
 static signal_handler *libc_handler;
 static alarm_action *on_alarm;
@@ -38,133 +45,167 @@ static RTS_THREAD_LOCAL struct {
     enum { UNKNOWN, ARMED, ENDED } state;
 } own;
 
-static uintptr_t interrupted_address(const ucontext_t *context)
+struct alarm {
+    uintptr_t address;
+    unsigned periods;
+};
+
+static void ring(void *argument)
 {
-#if defined(__x86_64__)
-    return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
-#elif defined(__aarch64__)
-    return context->uc_mcontext.pc;
-#elif defined(__powerpc64__)
-    return context->uc_mcontext.gp_regs[32];
-#else
-    (void)context;
-    return 0;
-#endif
+    const struct alarm *alarm = argument;
+    on_alarm(alarm->address, alarm->periods);
 }
 
-/* The program's own handler may be running on a small alternate stack. */
-static bool is_short_of_stack(const ucontext_t *context)
+/* Cancelling unwinds the thread, and never returns to lift the mask. */
+static void pass_to_libc(int signal_number, siginfo_t *info, ucontext_t *context)
 {
-    uintptr_t room = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)context->uc_stack.ss_sp;
-    return room < context->uc_stack.ss_size && room < LEAST_STACK;
+    uint64_t mask;
+    memcpy(&mask, &context->uc_sigmask, sizeof mask);
+    rts_change_mask(SIG_SETMASK, mask | SIGNAL_BIT(SAMPLE_SIGNAL));
+    if (libc_handler)
+        libc_handler(signal_number, info, context);
 }
 
 static void handle(int signal_number, siginfo_t *info, void *context)
 {
     if (info->si_code != SI_TIMER) {
-        libc_handler(signal_number, info, context);
+        pass_to_libc(signal_number, info, context);
         return;
     }
     if (own.state == UNKNOWN) { /* another thread has armed this one */
         own.timer = info->si_timerid;
         own.state = ARMED;
+        rts_signal_stack_add(context);
+    } else if (own.state == ARMED && own.timer == info->si_timerid) {
+        rts_on_signal_stack(context, ring,
+                            &(struct alarm){interrupted_address(context), 1 + (unsigned)info->si_overrun});
     }
-    if (own.state == ARMED && own.timer == info->si_timerid && !is_short_of_stack(context))
-        on_alarm(interrupted_address(context), 1 + (unsigned)info->si_overrun);
 }
 
-/* libc has put its handler in place by the time that it starts a thread, such as the heartbeat. */
 static bool take_signal(void)
 {
     struct kernel_action action;
-    if (syscall(SYS_rt_sigaction, ALARM_SIGNAL, NULL, &action, sizeof(uint64_t)) != 0 ||
-        !(action.flags & SA_SIGINFO))
+    if (rts_syscall(SYS_rt_sigaction, SAMPLE_SIGNAL, NULL, &action, sizeof action.mask) != 0)
         return false;
     if (action.handler == handle)
         return true;
-    libc_handler = action.handler;
-    action.handler = handle;
-    action.flags = (action.flags | SA_RESTART) & ~(unsigned long)SA_ONSTACK;
-    return syscall(SYS_rt_sigaction, ALARM_SIGNAL, &action, NULL, sizeof(uint64_t)) == 0;
+    if (action.flags & SA_SIGINFO && (uintptr_t)action.handler > (uintptr_t)SIG_IGN)
+        libc_handler = action.handler;
+    /* Where Tarry cannot hide a stack of its own, it has none; the program's might be too small. */
+    unsigned long stack = rts_handlers_are_hidden ? SA_ONSTACK : 0;
+    action =
+        (struct kernel_action){handle, SA_SIGINFO | SA_RESTART | WAY_BACK | stack, alarms_return, UINT64_MAX};
+    return rts_syscall(SYS_rt_sigaction, SAMPLE_SIGNAL, &action, NULL, sizeof action.mask) == 0;
 }
 
-static struct timespec timespec_of(uint64_t nanoseconds)
+void alarms_take_signal_back(void)
 {
-    return (struct timespec){(time_t)(nanoseconds / SECOND_NS), (long)(nanoseconds % SECOND_NS)};
+    if (__atomic_load_n(&is_started, __ATOMIC_ACQUIRE))
+        take_signal();
 }
 
-/* Returns the timer, or -1. The clock is the one that pthread_getcpuclockid would give. */
-static int arm(pid_t thread, uint64_t first)
+/* The first period is cut at random, so that threads and processes shorter than a period get their share.
+ * Returns the timer, or -1. The clock is the one that pthread_getcpuclockid would give. */
+static int arm(pid_t thread)
 {
     clockid_t clock = (clockid_t)(~(unsigned)thread << 3 | 6);
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = ALARM_SIGNAL};
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
     event._sigev_un._tid = thread;
-    int timer;
-    if (syscall(SYS_timer_create, clock, &event, &timer) != 0) {
-        if (errno != EINVAL) /* else the thread has just ended */
-            rts_warn("a thread is not sampled, for want of a timer: %s", strerror(errno));
-        return -1;
-    }
-    syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){timespec_of(period), timespec_of(first)}, NULL);
+    int timer = -1;
+    long error = -rts_syscall(SYS_timer_create, clock, &event, &timer);
+    if (error && error != EINVAL) /* else the thread has just ended */
+        rts_warn("a thread is not sampled, for want of a timer: %s", rts_error_text((int)error));
+    uint64_t first = 1 + (rts_ticks() * UINT64_C(0x9E3779B97F4A7C15) >> 20) % period;
+    struct itimerspec times = {timespec_of((int64_t)period), timespec_of((int64_t)first)};
+    if (!error)
+        rts_syscall(SYS_timer_settime, timer, 0, &times, NULL);
     return timer;
 }
 
-static void arm_self(uint64_t first)
+static void arm_self(void)
 {
-    own.timer = arm(gettid(), first);
+    rts_signal_stack_add(NULL);
+    own.timer = arm(rts_thread_id());
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     own.state = own.timer < 0 ? UNKNOWN : ARMED;
+}
+
+static void arm_other(const char *name, void *self)
+{
+    pid_t thread = (pid_t)strtol(name, NULL, 10);
+    if (thread != *(pid_t *)self)
+        arm(thread);
 }
 
 /* Libraries such as OpenBLAS start their threads before measuring begins. */
 static void arm_others(void)
 {
-    enum { DOTS_SELF_AND_HEARTBEAT = 4 };
-    struct stat status;
-    if (stat("/proc/self/task", &status) != 0 || status.st_nlink <= DOTS_SELF_AND_HEARTBEAT)
+    long folder = __libc_single_threaded || rts_is_confined()
+                      ? -1
+                      : rts_syscall(SYS_openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_CLOEXEC);
+    if (folder < 0)
         return;
-    RTS_OWN_WORK;
-    DIR *threads = opendir("/proc/self/task");
-    if (!threads)
-        return;
-    for (const struct dirent *entry; (entry = readdir(threads));) {
-        pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (thread > 0 && thread != gettid())
-            arm(thread, period);
-    }
-    closedir(threads);
+    folder_each_name((int)folder, arm_other, &(pid_t){rts_thread_id()});
+    rts_syscall(SYS_close, folder);
 }
 
-bool alarms_start(uint64_t period_ns, alarm_action *action)
+static void disarm_for_tiny_stack(void)
+{
+    if (own.state == ARMED)
+        rts_warn("a thread is not sampled: its alternate signal stack has no room for that");
+    alarms_thread_ending();
+}
+
+static bool may_return(void)
+{
+    return rts_syscall_is_permitted(SYS_rt_sigreturn, (long[6]){0});
+}
+
+void alarms_start(uint64_t period_ns, alarm_action *action)
 {
     RTS_KEEP_ERRNO;
+    if (is_started)
+        return;
     period = period_ns;
     on_alarm = action;
-    if (!take_signal()) {
+    rts_before_tiny_stack = disarm_for_tiny_stack;
+    if (!may_return() || !take_signal()) {
         rts_warn("going on without sampling: its signal is not to be had");
-        return false;
+        return;
     }
     __atomic_store_n(&is_started, true, __ATOMIC_RELEASE);
-    arm_self(period);
+    rts_watch_handlers();
+    rts_change_mask(SIG_UNBLOCK, SIGNAL_BIT(SAMPLE_SIGNAL)); /* an exec from a handler leaves it blocked */
+    arm_self();
     arm_others();
-    return true;
 }
 
-/* The first period is cut at random, so that threads shorter than a period get their share. */
 void alarms_thread_spawned(void)
 {
-    RTS_KEEP_ERRNO;
     if (__atomic_load_n(&is_started, __ATOMIC_ACQUIRE))
-        arm_self(1 + (rts_ticks() * UINT64_C(0x9E3779B97F4A7C15) >> 20) % period);
+        arm_self();
 }
 
 void alarms_thread_ending(void)
 {
-    RTS_KEEP_ERRNO;
     bool was_armed = own.state == ARMED;
     own.state = ENDED;
     if (was_armed)
-        syscall(SYS_timer_delete, own.timer);
+        rts_syscall(SYS_timer_delete, own.timer);
+}
+
+/* The filter is known, but not yet in force. */
+void alarms_before_filter(void)
+{
+    if (may_return() || !__atomic_exchange_n(&is_started, false, __ATOMIC_RELAXED))
+        return;
+    if (own.state == ARMED)
+        rts_bare_syscall(SYS_timer_delete, own.timer);
+    own.state = ENDED;
+    struct kernel_action ignoring = {(signal_handler *)(uintptr_t)SIG_IGN, 0, NULL, 0};
+    if (!libc_handler) /* for the other threads */
+        rts_bare_syscall(SYS_rt_sigaction, SAMPLE_SIGNAL, &ignoring, NULL, sizeof ignoring.mask);
+    rts_warn("sampling ends where the program's seccomp filter begins");
 }
 
 /* A child inherits no timer. */

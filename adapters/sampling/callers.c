@@ -17,6 +17,8 @@ static uint32_t chain_count, unwinder_module;
 /* The first backtrace loads the unwinder, which a handler must not do. */
 void callers_start(void)
 {
+    if (unwinder_module)
+        return;
     RTS_OWN_WORK;
     void *frame;
     backtrace(&frame, 1);
@@ -40,7 +42,7 @@ static const struct image_callers *add_chain(uint64_t hash, void *const *address
         return NULL;
     for (uint32_t i = 0; i < count; i++) {
         chain->addresses[i] = (uintptr_t)addresses[i];
-        modules_want((uintptr_t)addresses[i]);
+        profiler_note_code((uintptr_t)addresses[i]);
     }
     __atomic_store_n(&chain->number, ++chain_count, __ATOMIC_RELEASE);
     pair_map_put(&chains, hash, count, chain);

@@ -4,35 +4,54 @@
 #include "profiler/tally.h"
 #include "profiler/timing.h"
 
-enum { SHORTEST_PERIOD = 100, LONGEST_PERIOD = 1000000000, USUAL_PERIOD = 10000 };
+enum { SHORTEST_PERIOD = 100, LONGEST_PERIOD = 1000000000, USUAL_PERIOD = 10000, TICK_PERIOD = 100000 };
 
 RTS_THREAD_LOCAL bool sampling_is_muted;
 
 static uint64_t period_ns;
 static bool is_sampling;
+static void (*on_tick)(uintptr_t address);
 
 static void take_sample(uintptr_t address, unsigned periods)
 {
-    if (rts_own_work || sampling_is_muted || !__atomic_load_n(&is_sampling, __ATOMIC_RELAXED) ||
-        !__atomic_load_n(&tarry_gate.starting, __ATOMIC_RELAXED))
+    if (!profiler_self.thread && (profiler_self.top == BUSY_FRAME || !profiler_thread_in_handler()))
         return;
-    RTS_KEEP_ERRNO;
-    if (!profiler_self.thread && (profiler_self.top == BUSY_FRAME || !profiler_thread()))
-        return;
-    modules_want(address);
     uint32_t callers = rts_settings.sample_unwind ? callers_record(address) : 0;
     struct image_tally *tally =
         profiler_tally(IMAGE_KIND(TALLY_SAMPLE, callers), profiler_current_node(), address);
+    if (!tally->count)
+        profiler_note_code(address);
     tally->amount += periods * period_ns;
     tally->count++;
+}
+
+static void on_alarm(uintptr_t address, unsigned periods)
+{
+    if (rts_own_work)
+        return;
+    RTS_KEEP_ERRNO;
+    if (!sampling_is_muted && __atomic_load_n(&is_sampling, __ATOMIC_RELAXED) &&
+        __atomic_load_n(&tarry_gate.starting, __ATOMIC_RELAXED))
+        take_sample(address, periods);
+    void (*tick)(uintptr_t) = __atomic_load_n(&on_tick, __ATOMIC_ACQUIRE);
+    if (tick)
+        tick(address);
 }
 
 /* ThreadSanitizer does not know of the handler, and must not be entered from it. */
 extern char thread_sanitizer __asm__("__tsan_init") __attribute__((weak, visibility("default")));
 
+void sampling_call_regularly(void (*tick)(uintptr_t address))
+{
+    __atomic_store_n(&on_tick, tick, __ATOMIC_RELEASE);
+    RTS_LOCKED;
+    if (!&thread_sanitizer)
+        alarms_start(TICK_PERIOD * 1000, on_alarm);
+}
+
 static void start(void)
 {
-    if (!rts_settings.sampling || !rts_settings.profile)
+    if (!rts_settings.sampling || !rts_settings.profile || is_sampling)
         return;
     if (&thread_sanitizer) {
         rts_warn("a program built with ThreadSanitizer is not sampled");
@@ -47,29 +66,32 @@ static void start(void)
     period_ns = (uint64_t)period * 1000;
     if (rts_settings.sample_unwind)
         callers_start();
-    __atomic_store_n(&is_sampling, alarms_start(period_ns, take_sample), __ATOMIC_RELEASE);
+    __atomic_store_n(&is_sampling, true, __ATOMIC_RELEASE);
+    alarms_start(period_ns, on_alarm);
 }
 
 static void finish(void)
 {
-    if (__atomic_exchange_n(&is_sampling, false, __ATOMIC_RELAXED))
-        modules_list_wanted();
+    __atomic_store_n(&is_sampling, false, __ATOMIC_RELAXED);
 }
 
 static void forked(void)
 {
     is_sampling = false;
+    on_tick = NULL;
     alarms_forked();
     callers_forked();
 }
 
-__attribute__((constructor)) static void observe(void)
+/* Before the profiler's own constructor, so that a candidate is heard of. */
+__attribute__((constructor(101))) static void observe(void)
 {
     static struct observer observer = {
+        .awaited = start,
         .started = start,
         .thread_spawned = alarms_thread_spawned,
         .thread_ending = alarms_thread_ending,
-        .beat = modules_list_wanted,
+        .confining = alarms_before_filter,
         .finishing = finish,
         .forked = forked,
     };

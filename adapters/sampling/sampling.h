@@ -7,21 +7,21 @@
 /* While it is set, the thread's samples are dropped: it only spins until there is work. */
 extern RTS_THREAD_LOCAL bool sampling_is_muted;
 
+/* Has `tick` called in a signal handler, with the interrupted address, at least every tenth of a second of a
+ * thread's CPU time, whether samples are taken or not. */
+void sampling_call_regularly(void (*tick)(uintptr_t address));
+
 /* alarms.c: a signal to each thread after every period of its CPU time. */
 
 /* Called in a signal handler, with the interrupted address and the number of periods that passed. */
 typedef void alarm_action(uintptr_t address, unsigned periods);
-/* Arms the threads that there are. False, after a warning, if there can be no alarms. */
-bool alarms_start(uint64_t period_ns, alarm_action *action);
+/* Arms the threads that there are, unless that has been done. */
+void alarms_start(uint64_t period_ns, alarm_action *action);
 void alarms_thread_spawned(void);
 void alarms_thread_ending(void);
+void alarms_take_signal_back(void);
+void alarms_before_filter(void);
 void alarms_forked(void);
-
-/* modules.c: has the modules of sampled addresses listed, which a handler cannot do itself. */
-
-/* Safe in a signal handler. */
-void modules_want(uintptr_t address);
-void modules_list_wanted(void);
 
 /* callers.c: unwinding. */
 

@@ -2,6 +2,7 @@
 #include "adapters/tau/view.h"
 #include "base/draft.h"
 #include "profiler/profiler.h"
+#include "rts/syscall.h"
 
 #include <Profile/TauFunctions.h>
 #include <errno.h>
@@ -46,7 +47,7 @@ int Tau_dump_incr(void)
 
 static bool may_write(const struct view *view)
 {
-    return view->thread && rts_settings.profile;
+    return view->thread && rts_settings.profile && !rts_is_confined();
 }
 
 static void check_written(int error, const char *prefix)

@@ -86,8 +86,12 @@ const char *setting_value(const struct settings *settings, const struct setting 
 #define LAUNCH_PREFIX "TARRY_LAUNCH_"
 #define LAUNCH_PID_VARIABLE LAUNCH_PREFIX "PID" /* the process that the user asked to measure */
 #define LAUNCH_JOB_VARIABLE LAUNCH_PREFIX "JOB" /* random; set once for all ranks, when it can be */
-#define PARENT_VARIABLE LAUNCH_PREFIX "PARENT"  /* from a measured process to its children */
+#define LAUNCH_BY_VARIABLE LAUNCH_PREFIX "BY"   /* which launcher the user typed */
+#define LAUNCHED_BY_TARRY "tarry"
+#define PARENT_VARIABLE LAUNCH_PREFIX "PARENT" /* see format/lineage.h */
 /* The names, each between commas, of the settings that a launcher's flags set: these beat tau.conf. */
 #define LAUNCH_FLAGS_VARIABLE LAUNCH_PREFIX "FLAGS"
+
+#define ASAN_BEHIND_PRELOAD "verify_asan_link_order=0"
 
 #endif

@@ -1,6 +1,7 @@
 #include "cli/launch/job.h"
 
 #include "base/macros.h"
+#include "base/random.h"
 #include "cli/launch/launch.h"
 #include "cli/launch/mpi_command.h"
 #include "cli/launch/support.h"
@@ -12,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -21,10 +21,7 @@
 
 static void name_job(void)
 {
-    uint64_t number;
-    if (getrandom(&number, sizeof number, GRND_NONBLOCK) != sizeof number)
-        number = (uint64_t)time(NULL) << 32 | (uint64_t)getpid();
-    setenv(LAUNCH_JOB_VARIABLE, text_of("%016" PRIx64, number), true);
+    setenv(LAUNCH_JOB_VARIABLE, text_of("%016" PRIx64, random_number()), true);
 }
 
 /* Launchers give ranks on other hosts a fresh environment, so settings go on the command line. */
@@ -34,7 +31,7 @@ static char **rank_prefix(void)
     words_add(&prefix, installed("bin/tarry"));
     words_add(&prefix, "run");
     for (char **entry = environ; *entry; entry++)
-        if (settings_concern(*entry))
+        if (settings_concern(*entry) && !starts_with(*entry, PARENT_VARIABLE))
             words_add(&prefix, text_of(INHERIT_FLAG "%s", *entry));
     words_add(&prefix, "--");
     return prefix.items;

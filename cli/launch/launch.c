@@ -6,6 +6,7 @@
 #include "cli/launch/mpi_command.h"
 #include "cli/launch/program.h"
 #include "cli/launch/support.h"
+#include "format/lineage.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,7 +86,7 @@ static void attach_adapters(const struct settings *settings)
     }
 }
 
-static void attach_libraries(const struct program *program, const struct settings *settings)
+static void attach_libraries(const struct settings *settings)
 {
     const char *library = installed("lib/libtarry.so." SOVERSION), *mpi = "lib/libtarry-mpi.so." SOVERSION;
     if (access(library, R_OK) != 0)
@@ -98,8 +99,20 @@ static void attach_libraries(const struct program *program, const struct setting
         setenv("KOKKOS_TOOLS_LIBS", library, true);
         setenv("KOKKOS_PROFILE_LIBRARY", library, true);
     }
-    if (program->links_sanitizer)
-        add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0", true);
+    add_to_list("ASAN_OPTIONS", ASAN_BEHIND_PRELOAD, true);
+}
+
+/* All that the command starts is of one family, and writes to one place wherever it runs. */
+static void found_family(const struct settings *settings)
+{
+    static struct lineage lineage;
+    static char text[LINEAGE_TEXT_SIZE];
+    const char *here = getcwd(NULL, 0);
+    lineage_found(&lineage, settings->profile_dir, here ? here : ".");
+    lineage_write(&lineage, text);
+    setenv(PARENT_VARIABLE, text, true);
+    if (here && *settings->trace_dir && *settings->trace_dir != '/')
+        setenv("TRACEDIR", text_of("%s/%s", here, settings->trace_dir), true);
 }
 
 static void prepare(const char *path, unsigned options)
@@ -110,9 +123,11 @@ static void prepare(const char *path, unsigned options)
         setenv("TAU_SAMPLING", "1", true);
         setenv("TARRY_SAMPLE_ROWS", "0", false);
     }
+    if (!(options & LAUNCH_DRY_RUN))
+        found_family(&settings);
     /* A second copy of the library would write a second profile. */
     if (!program.holds_tarry && !program.unreachable)
-        attach_libraries(&program, &settings);
+        attach_libraries(&settings);
     else if (!program.links_tarry)
         say_once("%s %s, so it is not measured; link it with Tarry", path, program.unreachable);
     else if (settings.io || settings.opencl || settings.itt)

@@ -99,7 +99,6 @@ static void inspect_libraries(struct program *program, const struct elf *elf, co
         if (entries[i].d_tag == DT_NEEDED)
             read_items(elf->file, name, 1, sizeof name - 1, strings + entries[i].d_un.d_val);
         program->links_tarry |= starts_with(name, "libtarry.so") || starts_with(name, "libtarry-mpi.so");
-        program->links_sanitizer |= starts_with(name, "libasan.") || starts_with(name, "libclang_rt.asan");
     }
 }
 

@@ -13,7 +13,6 @@ char *program_require(const char *name, const char *folder);
 struct program {
     bool links_tarry;        /* the shared library, or the static one */
     bool holds_tarry;        /* the static one */
-    bool links_sanitizer;    /* AddressSanitizer, which wants to be loaded first */
     const char *unreachable; /* why no library can be preloaded, such as "is statically linked" */
 };
 

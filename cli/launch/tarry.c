@@ -82,6 +82,7 @@ static void inherit(const char *entry)
 static _Noreturn void run(char **words)
 {
     unsigned options = LAUNCH_SAMPLES | LAUNCH_SUMMARY;
+    unsetenv(LAUNCH_BY_VARIABLE); /* only --inherit may say that it was tau_exec */
     while (*words && **words == '-' && strcmp(*words, "--") != 0) {
         if (is_listed(*words, "-h --help")) {
             print_help();
@@ -97,6 +98,7 @@ static _Noreturn void run(char **words)
     words += *words && strcmp(*words, "--") == 0;
     if (!*words)
         fail("run needs a program; see tarry run --help");
+    setenv(LAUNCH_BY_VARIABLE, LAUNCHED_BY_TARRY, false);
     launch(words, options);
 }
 

@@ -96,5 +96,6 @@ int main(int argc, char **argv)
     i += i < argc && strcmp(argv[i], "--") == 0;
     if (i >= argc)
         fail("a program is needed; see tau_exec -h");
+    setenv(LAUNCH_BY_VARIABLE, "tau_exec", true);
     launch(argv + i, options);
 }

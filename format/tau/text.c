@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdio_ext.h>
 #include <string.h>
+#include <sys/stat.h>
 
 void tau_write_count(FILE *file, uint64_t count)
 {
@@ -105,6 +106,9 @@ static int write_file(const char *folder, const char *prefix, const struct profi
         (size_t)snprintf(path, sizeof path, "%s/%s.%u.%u.%u", place, prefix, identity->rank,
                          identity->context, thread->number) >= sizeof path)
         return ENAMETOOLONG;
+    struct stat status;
+    if (profile->metric_count > 1 && lstat(place, &status) == 0 && S_ISLNK(status.st_mode))
+        return ELOOP;
     struct draft draft;
     int error = draft_begin(&draft, path);
     if (error)

@@ -1,33 +1,28 @@
 #include "profiler/process/endings.h"
 
-#include "profiler/code.h"
+#include "profiler/gate.h"
 #include "profiler/process/lifecycle.h"
 #include "profiler/process/metadata.h"
-#include "profiler/process/pulse.h"
-#include "profiler/text/dump.h"
-#include "profiler/timers.h"
-#include "profiler/trace/trace.h"
+#include "profiler/process/saving.h"
+#include "profiler/thread.h"
 #include "rts/arena.h"
-#include "rts/background.h"
-#include "rts/files.h"
 #include "rts/identity.h"
-#include "rts/reserve.h"
-#include "rts/signals.h"
-#include "rts/warnings.h"
+#include "rts/process.h"
+#include "rts/signals/handlers.h"
+#include "rts/signals/stacks.h"
+#include "rts/spool/spool.h"
+#include "rts/syscall.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
 
-bool endings_are_caught(void)
-{
-    return rts_settings.profile && (rts_handlers_are_hidden || !arena_is_mapped());
-}
+static bool has_abdicated;
 
 /* A child of vfork shares the parent's memory, and must leave its profile alone. */
 static bool is_measured_process(void)
 {
-    return profiler_is_running() && (pid_t)rts_identity.pid == getpid();
+    pid_t self = profiler_is_running() ? rts_process_id() : -1;
+    return !self || self == (pid_t)rts_identity.pid;
 }
 
 /* The first word counts: MPI_Abort goes on to _exit or a signal, but is the cause. */
@@ -37,42 +32,63 @@ static void note_ending(enum image_ending ending, int status)
     struct image_header *header = arena_header();
     if (header->ending == IMAGE_RUNNING) {
         header->status = status;
-        header->ending = ending;
+        __atomic_store_n(&header->ending, ending, __ATOMIC_RELEASE);
     }
 }
 
-/* Whether the process was only there to start the real program. */
-static bool is_mere_starter(void)
+static void end_with(enum image_ending ending, int status, uint32_t wishes)
 {
-    return roster_count(&all_timers) == IMAGE_ROOT_TIMER && !(rts_identity.flags & IMAGE_CHILD) &&
-           !rts_identity.mpi_init_ns && rts_age_ns() < SECOND_NS;
-}
-
-struct announcement {
-    enum image_ending ending;
-    int status;
-};
-
-static void announce(void *argument)
-{
-    const struct announcement *news = argument;
-    note_ending(news->ending, news->status);
-    if (news->ending == IMAGE_REPLACED && is_mere_starter()) {
-        RTS_LOCKED;
-        arena_withdraw();
-        rts_identity_disown();
-    } else {
-        pulse_publish();
-        if (news->ending == IMAGE_REPLACED && !(rts_identity.flags & IMAGE_CHILD))
-            rts_heartbeat_delegate(REQUEST_DUMP); /* exec may be called where writing text is not safe */
-    }
-    rts_print_warnings();
+    if (!is_measured_process())
+        return;
+    RTS_OWN_WORK;
+    note_ending(ending, status);
+    saving_save(wishes);
 }
 
 void endings_announce(enum image_ending ending, int status)
 {
-    if (is_measured_process())
-        rts_with_ample_stack(announce, &(struct announcement){ending, status});
+    end_with(ending, status, WISH_SAVE);
+}
+
+void endings_quit(int status)
+{
+    end_with(IMAGE_QUIT, status & 0xff, WISH_FAREWELL);
+}
+
+static void count_figures(struct image_record *record, void *count)
+{
+    *(unsigned *)count += record->kind == IMAGE_TALLIES || record->kind == IMAGE_STATS;
+}
+
+/* Whether the process was only there to start the real program, which then takes its place. */
+static bool abdicate_if_mere_starter(void)
+{
+    enum { LONGEST_START_MS = 20 };
+    RTS_LOCKED;
+    unsigned figures = 0;
+    bool is_plain = threads_count() == 1 && thread_at(0)->node_supply.taken == NODE_ROOT;
+    if (is_plain)
+        arena_each_record(count_figures, &figures);
+    bool has_worked = figures && (rts_settings.io ||
+                                  rts_cpu_ns(CLOCK_PROCESS_CPUTIME_ID) > LONGEST_START_MS * MILLISECOND_NS);
+    bool has_lived =
+        rts_age_ns() > SECOND_NS || (rts_identity.mpi_init_ns && !(rts_identity.flags & IMAGE_CHILD));
+    if ((has_abdicated = is_plain && !has_worked && !has_lived))
+        rts_identity_abdicate();
+    return has_abdicated;
+}
+
+/* Programs try one folder of PATH after another. */
+void endings_replace(const char *path)
+{
+    if (!is_measured_process() || (path && rts_syscall(SYS_faccessat, AT_FDCWD, path, F_OK) == -ENOENT))
+        return;
+    if (!abdicate_if_mere_starter()) {
+        end_with(IMAGE_REPLACED, 0, WISH_SAVE | (rts_identity.flags & IMAGE_CHILD ? 0 : saving_usual_text()));
+        return;
+    }
+    note_ending(IMAGE_REPLACED, 0);
+    spool_withdraw(true);
 }
 
 void endings_retract(void)
@@ -80,97 +96,65 @@ void endings_retract(void)
     if (!is_measured_process())
         return;
     RTS_LOCKED;
-    arena_header()->ending = IMAGE_RUNNING;
-    pulse_publish();
+    if (has_abdicated) {
+        spool_withdraw(has_abdicated = false);
+        rts_identity_resume();
+    }
+    if (arena_header()->ending == IMAGE_REPLACED)
+        __atomic_store_n(&arena_header()->ending, IMAGE_RUNNING, __ATOMIC_RELEASE);
 }
 
-/* A launcher that ends a job sends SIGTERM to every rank, and SIGKILL as soon as one has died.
- * Lingering gives the other ranks time for their snapshots. */
+/* A launcher that ends a job sends SIGTERM to every rank, and SIGKILL as soon as one has died. Lingering
+ * gives the other ranks time to write, where they have to do so themselves. */
 static void linger_for_other_ranks(void)
 {
-    if (!arena_is_mapped() && rts_identity.world_size > 1)
-        nanosleep(&(struct timespec){0, SECOND_NS / 2}, NULL);
+    if (!keeper_is_there() && rts_identity.world_size > 1 && saving_is_own_job())
+        rts_syscall(SYS_nanosleep, (&(struct timespec){0, SECOND_NS / 2}), NULL);
 }
 
-static bool react_to_signal(int signal_number)
+static bool react_to_signal(int signal_number, bool was_programs)
 {
-    static bool paused_by_signal;
     if (!is_measured_process())
         return true;
-    if (signal_number == SIGUSR1) {
-        rts_heartbeat_request(REQUEST_DUMP);
+    bool is_taus = rts_acts_as_tau() && !was_programs;
+    if (signal_number == SIGUSR1 && is_taus) {
+        saving_dump_soon();
         return false;
     }
-    if (signal_number == SIGUSR2) {
-        (paused_by_signal = !paused_by_signal) != rts_settings.paused ? tarry_pause() : tarry_resume();
+    if (signal_number == SIGUSR2 && is_taus) {
+        gate_toggle_by_signal();
         return false;
     }
-    endings_announce(IMAGE_SIGNALLED, signal_number);
+    end_with(IMAGE_SIGNALLED, signal_number,
+             WISH_FAREWELL | (rts_settings.track_signals ? saving_usual_text() : 0));
     if (signal_number == SIGTERM)
         linger_for_other_ranks();
-    if (rts_settings.track_signals)
-        rts_heartbeat_delegate(REQUEST_DUMP); /* writing text is not safe here */
     return true;
-}
-
-static void publish(void *unused)
-{
-    (void)unused;
-    pulse_publish();
-}
-
-/* A program that has survived many handles its faults as a matter of course. */
-static void react_to_threat(void)
-{
-    enum { MOST_THREATS = 16 };
-    static unsigned threats;
-    if (is_measured_process() && !arena_is_mapped() &&
-        __atomic_fetch_add(&threats, 1, __ATOMIC_RELAXED) < MOST_THREATS)
-        rts_with_ample_stack(publish, NULL);
 }
 
 void endings_catch_signals(void)
 {
-    static const struct signal_reactions reactions = {react_to_signal, react_to_threat};
-    if (endings_are_caught())
-        rts_catch_signals(&reactions);
+    rts_watch_handlers();
+    if (!rts_settings.profile || (!rts_handlers_are_hidden && keeper_is_there()))
+        return;
+    rts_catch_signals(react_to_signal);
+    if (rts_thread_id() == rts_process_id())
+        rts_signal_stack_add(NULL); /* on which to report a stack overflow */
 }
 
 static int exit_status;
-
-static void write_profile(void *unused)
-{
-    (void)unused;
-    RTS_OWN_WORK;
-    rts_reserve_release();
-    thread_end();
-    if (rts_lacks_descriptors()) {
-        note_ending(IMAGE_EXITED, exit_status & 0xff);
-        rts_heartbeat_delegate(REQUEST_DUMP); /* it has its own */
-        rts_print_warnings();
-        return;
-    }
-    bool is_long = rts_age_ns() > SECOND_NS;
-    if (rts_settings.profile) {
-        metadata_note_placement(is_long || rts_identity.mpi_init_ns ? TOPOLOGY_ANYHOW : TOPOLOGY_IF_KNOWN);
-        code_name_timers();
-    }
-    note_ending(IMAGE_EXITED, exit_status & 0xff);
-    pulse_update_header();
-    if (rts_settings.trace)
-        trace_finish();
-    dump_text(NULL, true);
-    arena_save(true);
-    rts_print_warnings();
-}
 
 /* The program's last timers may be in exit handlers or in destructors. Which kind runs last depends
  * on how Tarry was linked, so the profile is written when both have had their turn. */
 static void finish(void)
 {
     static int turns;
-    if (++turns == 2 && is_measured_process())
-        rts_with_ample_stack(write_profile, NULL);
+    if (++turns != 2 || !is_measured_process())
+        return;
+    RTS_OWN_WORK;
+    thread_end(true);
+    metadata_note_cpus();
+    end_with(IMAGE_EXITED, exit_status & 0xff, WISH_FAREWELL | saving_usual_text());
 }
 
 static void tell_observers_of_finish(void *unused)

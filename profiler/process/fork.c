@@ -2,77 +2,86 @@
 
 #include "profiler/calls.h"
 #include "profiler/code.h"
+#include "profiler/gate.h"
 #include "profiler/process/lifecycle.h"
+#include "profiler/process/saving.h"
 #include "profiler/stack.h"
 #include "profiler/tally.h"
 #include "profiler/text/dump.h"
 #include "profiler/trace/trace.h"
 #include "rts/arena.h"
-#include "rts/background.h"
+#include "rts/process.h"
 #include "rts/warnings.h"
 
 enum { LARGEST_INHERITANCE = 16 << 20, DEEPEST_INHERITANCE = 256 };
 
 /* What tarry_fork_child may ask for. The parent's file goes on changing, so this is taken at the fork. */
-static struct {
+static RTS_THREAD_LOCAL struct {
     void *image;
     size_t size;
-    uint32_t thread, open_timers[DEEPEST_INHERITANCE], depth;
+    uint32_t thread, *open_timers, depth;
 } inheritance;
-
-static int errno_at_lock;
+static RTS_THREAD_LOCAL uint64_t mask_before_fork;
 
 static void drop_inheritance(void)
 {
     rts_free(inheritance.image, inheritance.size);
-    inheritance.image = NULL;
-    inheritance.depth = 0;
+    rts_free(inheritance.open_timers, DEEPEST_INHERITANCE * sizeof *inheritance.open_timers);
+    inheritance.image = inheritance.open_timers = NULL;
+    inheritance.size = inheritance.depth = 0;
 }
 
-static void before_fork(void)
+static void take_inheritance(const struct thread *thread)
 {
-    code_before_fork();
-    int saved_errno = rts_lock();
-    errno_at_lock = saved_errno;
-    const struct thread *thread = profiler_self.thread;
-    drop_inheritance();
-    if (!thread)
-        return;
     inheritance.thread = thread->index;
     inheritance.size = arena_size();
-    if (inheritance.size <= LARGEST_INHERITANCE && (inheritance.image = rts_allocate(inheritance.size)))
+    /* Only a program that has TAU's interface can ask for the totals. */
+    if (rts_acts_as_tau() && inheritance.size <= LARGEST_INHERITANCE &&
+        (inheritance.image = rts_allocate(inheritance.size)))
         arena_copy(inheritance.image, inheritance.size);
+    inheritance.open_timers = rts_allocate(DEEPEST_INHERITANCE * sizeof *inheritance.open_timers);
     FOR_EACH_FRAME(frame, &thread->own_stack)
     {
-        if (frame->node != NODE_ROOT && !frame_is_borrowed(frame) && inheritance.depth < DEEPEST_INHERITANCE)
+        if (inheritance.open_timers && frame->node != NODE_ROOT && !frame_is_borrowed(frame) &&
+            inheritance.depth < DEEPEST_INHERITANCE)
             inheritance.open_timers[inheritance.depth++] = frame->timer & KEY_TIMER_MASK;
     }
+}
+
+/* The lock is not held across the fork: libc then waits for every malloc, and a signal handler that has
+ * interrupted one may need the lock. Signals are blocked, lest the child's handlers use the parent's image.
+ */
+static void before_fork(void)
+{
+    mask_before_fork = rts_block_signals();
+    drop_inheritance();
+    if (profiler_self.thread)
+        take_inheritance(profiler_self.thread);
 }
 
 static void in_parent(void)
 {
     drop_inheritance();
-    code_after_fork();
-    int saved_errno = rts_errno(); /* that of a fork that failed */
-    rts_unlock(&saved_errno);
+    rts_change_mask(SIG_SETMASK, mask_before_fork);
 }
 
 static void in_child(void)
 {
+    RTS_KEEP_ERRNO;
     for (uint32_t i = 0; i < inheritance.depth; i++)
         timer_numbered(inheritance.open_timers[i])->warned = true; /* their stops are still to come */
-    rts_keep_warnings(NULL);
+    rts_lock_forked();
+    rts_hold_warnings();
     arena_forget();
     threads_forked();
-    code_after_fork();
+    gate_forked();
     code_forked();
     dump_forked();
+    saving_forked();
     trace_forked();
-    rts_background_forked();
     rts_clock_start();
     lifecycle_forked();
-    FOR_EACH_OBSERVER(forked);
-    rts_unlock(&errno_at_lock);
+    rts_change_mask(SIG_SETMASK, mask_before_fork);
 }
 
 void fork_watch(void)

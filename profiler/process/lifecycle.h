@@ -4,11 +4,15 @@
 
 #include "profiler/profiler.h"
 
+#include <linux/filter.h>
+
 /* False inside Tarry's own critical work, which may call instrumented code such as a malloc. */
 bool lifecycle_may_measure(void);
 
-/* In a forked child, under the lock: measuring stops until the child's first use of Tarry. */
+/* In a forked child: it is a candidate if its parent was one, or was measured. */
 void lifecycle_forked(void);
+/* Before the program installs a seccomp filter; NULL for the strict mode. */
+void lifecycle_confine(const struct sock_fprog *filter);
 
 const struct observer *lifecycle_observers(void);
 

@@ -5,6 +5,8 @@
 #include "profiler/thread.h"
 #include "rts/arena.h"
 #include "rts/files.h"
+#include "rts/identity.h"
+#include "rts/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -111,9 +113,9 @@ static void add_users_pairs(void)
     rts_free(copy, size);
 }
 
-static void note_process_cpus(char cpus[RTS_LIST_SIZE])
+static void note_process_cpus(void)
 {
-    rts_thread_cpus(getpid(), cpus);
+    const char *cpus = rts_thread_cpus((pid_t)rts_identity.pid);
     if (*cpus)
         set(METADATA_CPUS, cpus, true);
 }
@@ -124,48 +126,17 @@ void metadata_store_all(void)
         struct metadata_pair *pair = roster_item(&pairs, i);
         pair->record = profiler_append(&pair->content, sizeof pair->content, sizeof pair->content);
     }
-    char cpus[RTS_LIST_SIZE];
-    note_process_cpus(cpus);
+    note_process_cpus();
     describe_process();
     describe_settings();
     add_users_pairs();
 }
 
-static void note_places(const struct topology *topology, const char *prefix, const char *cpus)
+void metadata_note_cpus(void)
 {
-    static const char *const keys[PLACE_KINDS] = {METADATA_PACKAGES, METADATA_NUMA_NODES, METADATA_CORES};
-    for (enum place_kind kind = 0; kind < PLACE_KINDS; kind++) {
-        char key[64], places[RTS_LIST_SIZE];
-        snprintf(key, sizeof key, "%s%s", prefix, keys[kind]);
-        rts_places_of(topology, kind, cpus, places, sizeof places);
-        set(key, places, true);
-    }
-}
-
-void metadata_note_placement(enum topology_effort effort)
-{
-    const struct topology *topology = rts_topology(effort);
-    char cpus[RTS_LIST_SIZE];
     RTS_LOCKED;
     threads_note_cpus();
-    note_process_cpus(cpus);
-    if (!topology)
-        return;
-    set_number(METADATA_HOST_CPUS, topology->cpu_count, "");
-    set_number(METADATA_HOST_CORES, topology->place_counts[PLACE_CORE], "");
-    set_number(METADATA_HOST_NUMA_NODES, topology->place_counts[PLACE_NUMA_NODE], "");
-    set("CPU Type", topology->cpu_model, true);
-    note_places(topology, "", cpus);
-    for (uint32_t i = 0; i < threads_count(); i++) {
-        const char *own = profiler_text(thread_at(i)->record->cpus);
-        char prefix[24], key[64];
-        snprintf(prefix, sizeof prefix, "Thread %u ", i);
-        int length = snprintf(key, sizeof key, "%s" METADATA_CPUS, prefix);
-        if (*own && (strcmp(own, cpus) != 0 || name_find(key, (size_t)length))) {
-            set(key, own, true);
-            note_places(topology, prefix, own);
-        }
-    }
+    note_process_cpus();
 }
 
 /* Nanoseconds. */
@@ -175,10 +146,7 @@ static struct clocks {
 
 static struct clocks read_clocks(void)
 {
-    RTS_OWN_WORK;
-    struct timespec cpu;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
-    return (struct clocks){(int64_t)rts_monotonic_ns(), cpu.tv_sec * SECOND_NS + cpu.tv_nsec,
+    return (struct clocks){(int64_t)rts_monotonic_ns(), rts_cpu_ns(CLOCK_PROCESS_CPUTIME_ID),
                            (int64_t)rts_time_awake()};
 }
 

@@ -1,7 +1,7 @@
 /* Who this process is: its rank (TAU's node), its context, and where its files go. */
 #include "profiler/process/metadata.h"
-#include "profiler/process/pulse.h"
 #include "profiler/profiler.h"
+#include "rts/arena.h"
 #include "rts/identity.h"
 
 void profiler_mpi_initialized(int rank, int world_size)
@@ -12,9 +12,8 @@ void profiler_mpi_initialized(int rank, int world_size)
         RTS_LOCKED;
         rts_identity_set_mpi((uint32_t)rank, (uint32_t)world_size);
     }
-    if (rts_settings.profile)
-        metadata_note_placement(TOPOLOGY_IF_FIRST);
-    pulse_publish();
+    metadata_note_cpus();
+    arena_beat();
     metadata_begin_work();
 }
 
@@ -27,6 +26,8 @@ void profiler_mpi_finalized(void)
 {
     RTS_LOCKED;
     rts_identity.flags |= IMAGE_MPI_FINALIZED;
+    if (profiler_is_running())
+        arena_beat();
 }
 
 void tarry_set_node(int node)
@@ -40,7 +41,7 @@ void tarry_set_node(int node)
         rts_warn("the program's own node numbers are ignored: each node is its rank in MPI_COMM_WORLD");
     else
         rts_identity_set_rank((uint32_t)node);
-    pulse_publish();
+    arena_beat();
 }
 
 void tarry_set_context(int context)
@@ -49,7 +50,7 @@ void tarry_set_context(int context)
         return;
     RTS_LOCKED;
     rts_identity.context = (uint32_t)context;
-    pulse_publish();
+    arena_beat();
 }
 
 int tarry_node(void)
@@ -66,9 +67,4 @@ const char *profiler_folder(void)
 {
     profiler_start();
     return rts_folder();
-}
-
-const char *profiler_file_stem(void)
-{
-    return rts_file_stem();
 }

@@ -1,8 +1,9 @@
 /* RtsLayer::DumpEDF: the names known so far, in TAU's format. */
 #include "format/tau/edf.h"
 #include "base/draft.h"
-#include "profiler/trace/file.h"
 #include "profiler/trace/trace.h"
+#include "rts/identity.h"
+#include "rts/syscall.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -34,10 +35,8 @@ static bool write_definitions(FILE *out, struct profile *profile)
 
 static bool store(const char *text, size_t size)
 {
-    char folder[PATH_MAX], path[PATH_MAX + 32];
-    if (!trace_folder(folder, sizeof folder))
-        return false;
-    snprintf(path, sizeof path, "%s/events.%d.edf", folder, tarry_node() < 0 ? 0 : tarry_node());
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, "%s/events.%d.edf", rts_trace_folder(), tarry_node() < 0 ? 0 : tarry_node());
     int error = draft_write_file(path, text, size);
     if (error)
         rts_warn("cannot write %s: %s", path, strerror(error));
@@ -50,7 +49,7 @@ bool trace_write_edf(void)
     struct profile profile = {0};
     char *text = NULL;
     size_t size = 0;
-    FILE *out = profiler_snapshot(&profile) ? open_memstream(&text, &size) : NULL;
+    FILE *out = !rts_is_confined() && profiler_snapshot(&profile) ? open_memstream(&text, &size) : NULL;
     bool is_whole = out && write_definitions(out, &profile);
     if (out && fclose(out) != 0)
         is_whole = false;

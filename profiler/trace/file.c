@@ -1,143 +1,186 @@
 #include "profiler/trace/file.h"
 
-#include "base/draft.h"
-#include "profiler/profiler.h"
+#include "format/data_folder.h"
+#include "format/trace_file.h"
+#include "profiler/trace/trace.h"
+#include "rts/arena.h"
+#include "rts/identity.h"
+#include "rts/signals/stacks.h"
+#include "rts/spool/spool.h"
+#include "rts/syscall.h"
 
-#include <errno.h>
-#include <limits.h>
+#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
-#include <unistd.h>
 
-enum { MOST_ROOM_LEFT = 64 << 20 };
+/* The keeper looks by itself now and then, and a ring of the bell costs more than a chunk's events. */
+enum { CHUNKS_A_RING = 8 };
 
-static struct trace_file {
+static struct way {
     struct trace_status *status; /* in the image */
-    bool ended, is_apart;
-    uint64_t next_room_check;
+    bool has_ended, is_direct;
+    struct trace_slot *spare_slots;
+    uint32_t reclaimed; /* how many of the queued slots have become spare again */
+    struct trace_slot *queued[SPOOL_TRACE_QUEUE];
+    /* Without a keeper. */
+    struct trace_file file;
+    pthread_mutex_t mutex;
     char path[PATH_MAX];
-} file;
-
-bool trace_folder(char *result, size_t size)
-{
-    return rts_absolute_path(result, size,
-                             *rts_settings.trace_dir ? rts_settings.trace_dir : profiler_folder());
-}
-
-static bool native_path(char *result, const char *folder, const char *suffix)
-{
-    return snprintf(result, PATH_MAX, "%s/" IMAGE_FOLDER "/%s%s", folder, profiler_file_stem(), suffix) <
-           PATH_MAX;
-}
+} way;
 
 void trace_file_fail(int error)
 {
-    if (file.ended)
+    if (__atomic_exchange_n(&way.has_ended, true, __ATOMIC_RELAXED))
         return;
-    file.ended = true;
-    if (file.status)
-        file.status->error = error;
-    static char folder[PATH_MAX];
-    rts_warn("the trace in %s ends here, and the profile goes on: %s",
-             trace_folder(folder, sizeof folder) ? folder : "TRACEDIR", strerror(error));
+    if (way.status)
+        way.status->error = error;
+    rts_warn("the trace in %s ends here, and the profile goes on: %s", rts_trace_folder(),
+             error == EOWNERDEAD ? "Tarry's keeper was killed"
+             : error == ENOSPC   ? "No space left on device, but for what the program may need"
+                                 : rts_error_text(error));
 }
 
-/* Stops short of the last free bytes, which the profile and the program's own files will need. */
-static bool has_room(void)
+void trace_check_keeper(void)
 {
-    struct statvfs disk;
-    if (file.status->written < file.next_room_check || statvfs(file.path, &disk) != 0 || !disk.f_blocks)
-        return true;
-    uint64_t eighth = (uint64_t)disk.f_blocks / 8 * disk.f_frsize;
-    uint64_t reserve = eighth < MOST_ROOM_LEFT ? eighth : MOST_ROOM_LEFT;
-    uint64_t room = (uint64_t)(geteuid() ? disk.f_bavail : disk.f_bfree) * disk.f_frsize;
-    if (room < reserve)
-        return false;
-    /* Asking may cost a round trip to a server, and a thousand ranks may share the room. */
-    file.next_room_check = file.status->written + (room - reserve) / 1024;
-    return true;
-}
-
-static bool append(const void *bytes, size_t size)
-{
-    if (file.ended)
-        return false;
-    int error = has_room() ? rts_write_at(file.path, (off_t)file.status->written, bytes, size) : ENOSPC;
+    int error =
+        way.status && !way.is_direct ? __atomic_load_n(&spool_mailbox->trace_error, __ATOMIC_RELAXED) : 0;
     if (error)
         trace_file_fail(error);
-    else
-        file.status->written += size;
-    return !error;
 }
 
-bool trace_file_append(const struct trace_chunk *chunk)
+static bool has_ended(void)
 {
-    return append(chunk, sizeof *chunk + chunk->size);
-}
-
-static bool is_folder_of_profiles(const char *folder)
-{
-    struct stat traces, profiles;
-    return stat(folder, &traces) == 0 && stat(profiler_folder(), &profiles) == 0 &&
-           traces.st_dev == profiles.st_dev && traces.st_ino == profiles.st_ino;
-}
-
-/* Commands find a run by its images, so a folder that holds only traces gets a link to each. */
-static void link_image(const char *folder)
-{
-    static char image[PATH_MAX], alias[PATH_MAX];
-    file.is_apart = !is_folder_of_profiles(folder) && native_path(image, profiler_folder(), IMAGE_SUFFIX) &&
-                    native_path(alias, folder, IMAGE_SUFFIX) && symlink(image, alias) == 0;
+    trace_check_keeper();
+    return __atomic_load_n(&way.has_ended, __ATOMIC_RELAXED);
 }
 
 bool trace_file_open(void)
 {
-    if (file.status || file.ended)
-        return !file.ended;
-    static char folder[PATH_MAX]; /* not on a signal handler's small stack */
-    if (!trace_folder(folder, sizeof folder) || !native_path(file.path, folder, TRACE_SUFFIX)) {
-        trace_file_fail(ENAMETOOLONG);
-        return false;
-    }
+    if (way.status || way.has_ended)
+        return !way.has_ended;
+    way.is_direct = !keeper_is_there();
+    snprintf(way.path, sizeof way.path, "%.*s/" IMAGE_FOLDER "/%s" TRACE_SUFFIX, PATH_MAX - NAME_MAX,
+             rts_trace_folder(), way.is_direct ? rts_own_stem() : spool_stem());
     struct trace_status status = {
         .record.kind = IMAGE_TRACE_STATUS,
         .version = TRACE_VERSION,
-        .path = profiler_string_of(file.path),
+        .path = profiler_string_of(way.path),
         .ring_mib = rts_settings.trace_ring > 0 ? (uint32_t)rts_settings.trace_ring : 0,
+        .process = way.is_direct ? 0 : spool_claim_trace_number(),
     };
-    file.status = profiler_append(&status, sizeof status, sizeof status);
-    if (!file.status)
+    if (!(way.status = profiler_append(&status, sizeof status, sizeof status)))
         trace_file_fail(ENOMEM);
-    struct trace_file_header header = {TRACE_MAGIC, TRACE_VERSION, sizeof header, rts_clock_origin().ticks};
-    if (!append(&header, sizeof header))
+    return way.status;
+}
+
+uint32_t trace_file_process(void)
+{
+    return way.status->process;
+}
+
+static void make_spare(struct trace_slot *slot)
+{
+    __atomic_store_n(&slot->chunk.size, 0, __ATOMIC_RELEASE);
+    slot->next = way.spare_slots;
+    way.spare_slots = slot;
+}
+
+static void reclaim_slots(void)
+{
+    uint32_t taken = way.is_direct ? 0 : __atomic_load_n(&spool_mailbox->chunks_taken, __ATOMIC_ACQUIRE);
+    while ((int32_t)(taken - way.reclaimed) > 0 && way.reclaimed != spool_mailbox->chunks_queued)
+        make_spare(way.queued[way.reclaimed++ % SPOOL_TRACE_QUEUE]);
+}
+
+struct trace_slot *trace_file_take_slot(void)
+{
+    reclaim_slots();
+    struct trace_slot *slot = way.spare_slots;
+    if (slot) {
+        way.spare_slots = slot->next;
+        return slot;
+    }
+    struct image_record head = {.kind = IMAGE_TRACE_SLOT};
+    return profiler_append(&head, sizeof head, sizeof *slot);
+}
+
+/* If the queue is full, `awaited` is the count of taken chunks at which there will be room. */
+static bool enqueue(struct trace_slot *slot, uint32_t *awaited)
+{
+    RTS_LOCKED;
+    reclaim_slots();
+    uint32_t count = spool_mailbox->chunks_queued;
+    *awaited = way.reclaimed + 1;
+    if (count - way.reclaimed == SPOOL_TRACE_QUEUE)
         return false;
-    link_image(folder);
+    way.queued[count % SPOOL_TRACE_QUEUE] = slot;
+    spool_mailbox->queue[count % SPOOL_TRACE_QUEUE] = arena_offset_of(slot);
+    __atomic_store_n(&spool_mailbox->chunks_queued, ++count, __ATOMIC_RELEASE);
+    if (count % CHUNKS_A_RING == 0)
+        keeper_ring();
     return true;
 }
 
-void trace_file_finish(void)
+static int give_to_keeper(struct trace_slot *slot)
 {
-    char folder[PATH_MAX], alias[PATH_MAX];
-    if (!file.is_apart || file.ended || !trace_folder(folder, sizeof folder) ||
-        !native_path(alias, folder, IMAGE_SUFFIX))
-        return;
-    size_t size;
-    void *image = profiler_copy_image(&size);
-    if (image)
-        draft_write_file(alias, image, size); /* if that fails, the link still serves */
-    free(image);
+    if (!arena_is_shared())
+        return ENOMEM;
+    for (uint32_t awaited; keeper_is_there();)
+        if (enqueue(slot, &awaited))
+            return 0;
+        else if (!keeper_await(&spool_mailbox->chunks_taken, awaited))
+            break;
+    return EOWNERDEAD;
+}
+
+struct direct_write {
+    struct trace_slot *slot;
+    int error;
+};
+
+static void write_directly(void *argument)
+{
+    struct direct_write *job = argument;
+    struct trace_chunk *chunk = &job->slot->chunk;
+    chunk->checksum = trace_chunk_checksum(chunk);
+    RTS_OWN_WORK;
+    pthread_mutex_lock(&way.mutex);
+    int error = way.file.written ? 0 : data_path(way.path, rts_trace_folder(), rts_own_stem(), TRACE_SUFFIX);
+    int file = error
+                   ? -1
+                   : open(way.path,
+                          O_RDWR | O_NOFOLLOW | O_CLOEXEC | (way.file.written ? 0 : O_CREAT | O_EXCL), 0666);
+    error = error ? error : file < 0 ? errno : way.file.written ? 0 : trace_file_begin(&way.file, file);
+    error = error ? error : trace_file_append(&way.file, file, chunk, sizeof *chunk + chunk->size);
+    job->error = file >= 0 && close(file) != 0 && !error ? errno : error;
+    way.status->written = way.file.written;
+    pthread_mutex_unlock(&way.mutex);
+    RTS_LOCKED;
+    if (!job->error)
+        make_spare(job->slot);
+}
+
+bool trace_file_hand_over(struct trace_slot *slot)
+{
+    if (has_ended())
+        return false;
+    struct direct_write job = {slot, EPERM};
+    if (!way.is_direct)
+        job.error = give_to_keeper(slot);
+    else if (!rts_is_confined())
+        rts_with_ample_stack(write_directly, &job);
+    if (job.error)
+        trace_file_fail(job.error);
+    return !job.error;
 }
 
 void trace_file_note_own_message(void)
 {
-    if (!__atomic_load_n(&file.status->has_own_messages, __ATOMIC_RELAXED))
-        __atomic_store_n(&file.status->has_own_messages, 1, __ATOMIC_RELAXED);
+    if (!__atomic_load_n(&way.status->has_own_messages, __ATOMIC_RELAXED))
+        __atomic_store_n(&way.status->has_own_messages, 1, __ATOMIC_RELAXED);
 }
 
 void trace_file_forget(void)
 {
-    if (file.status || file.ended)
-        memset(&file, 0, sizeof file);
+    if (way.status || way.has_ended)
+        memset(&way, 0, sizeof way);
 }

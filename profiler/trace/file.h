@@ -1,23 +1,25 @@
-/* The process's trace file. Call these under the runtime's lock. */
+/* The way of full chunks to the trace file: through the keeper or, if the process never had one, directly. */
 #ifndef TARRY_PROFILER_TRACE_FILE_H
 #define TARRY_PROFILER_TRACE_FILE_H
 
 #include "format/trace.h"
 
-#include <stddef.h>
+/* Under the lock: */
 
-/* Creates the file, the first time. False once the trace has ended. */
+/* Puts the trace's status in the image, the first time. False once the trace has ended. */
 bool trace_file_open(void);
-/* False if the trace has ended, now or before; the first failure says why. */
-bool trace_file_append(const struct trace_chunk *chunk);
-void trace_file_fail(int error);
-/* Makes a folder for traces that is not the profiles' stand on its own. Not under the lock. */
-void trace_file_finish(void);
+/* An empty slot, or NULL if memory ran out. */
+struct trace_slot *trace_file_take_slot(void);
 void trace_file_forget(void);
-/* From a traced thread, with or without the lock. */
-void trace_file_note_own_message(void);
 
-/* The folder for traces, absolute. False if it does not fit. */
-bool trace_folder(char *result, size_t size);
+/* Not under the lock: */
+
+/* Gives up the slot, whose chunk goes to the file. It waits only if the trace outruns the disk. False if the
+ * trace has ended, now or before; the slot then stays in the image. */
+bool trace_file_hand_over(struct trace_slot *slot);
+/* Ends the trace. The first failure says why. */
+void trace_file_fail(int error);
+uint32_t trace_file_process(void);
+void trace_file_note_own_message(void);
 
 #endif

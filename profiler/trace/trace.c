@@ -6,19 +6,6 @@
 
 #include <errno.h>
 
-static struct trace_slot *spare_slots; /* of threads that have ended */
-
-static struct trace_slot *take_slot(void)
-{
-    struct trace_slot *slot = spare_slots;
-    if (slot) {
-        spare_slots = slot->next;
-        return slot;
-    }
-    struct image_record head = {.kind = IMAGE_TRACE_SLOT};
-    return profiler_append(&head, sizeof head, sizeof *slot);
-}
-
 static void set_size(struct trace_slot *slot, uint32_t size)
 {
     __atomic_store_n(&slot->chunk.size, size, __ATOMIC_RELEASE);
@@ -36,6 +23,7 @@ static void begin_chunk(struct thread *thread, struct trace_slot *slot, uint32_t
         .sequence = sequence,
         .ticks = buffer->ticks,
         .depth = buffer->depth,
+        .process = trace_file_process(),
     };
     memcpy(slot->bytes, buffer->open, listed_bytes);
     set_size(slot, listed_bytes);
@@ -50,7 +38,7 @@ void trace_thread_begin(struct thread *thread)
     if (!trace_file_open())
         return;
     struct trace_buffer *buffer = rts_allocate(sizeof *buffer);
-    struct trace_slot *slot = buffer ? take_slot() : NULL;
+    struct trace_slot *slot = buffer ? trace_file_take_slot() : NULL;
     if (!slot) {
         trace_file_fail(ENOMEM);
         if (buffer)
@@ -77,7 +65,7 @@ static struct trace_slot *next_in_ring(struct trace_buffer *buffer)
 {
     if ((long)(buffer->slot_count / ((1 << 20) / TRACE_CHUNK_BYTES)) < rts_settings.trace_ring) {
         RTS_LOCKED;
-        struct trace_slot *slot = take_slot();
+        struct trace_slot *slot = trace_file_take_slot();
         if (slot) {
             slot->next = buffer->slot->next;
             buffer->slot->next = slot;
@@ -87,6 +75,17 @@ static struct trace_slot *next_in_ring(struct trace_buffer *buffer)
     return buffer->slot->next;
 }
 
+static struct trace_slot *fresh_slot(void)
+{
+    RTS_LOCKED;
+    struct trace_slot *slot = trace_file_take_slot();
+    if (slot)
+        slot->next = slot;
+    else
+        trace_file_fail(ENOMEM);
+    return slot;
+}
+
 void trace_next_chunk(struct thread *thread)
 {
     uint64_t start = rts_ticks();
@@ -94,47 +93,33 @@ void trace_next_chunk(struct thread *thread)
     if (!buffer) /* a signal handler has ended the trace: see thread_jumping */
         return;
     struct trace_chunk *full = &buffer->slot->chunk;
-    full->checksum = trace_chunk_checksum(full);
+    uint32_t sequence = full->sequence + 1;
     if (rts_settings.trace_ring > 0) {
-        begin_chunk(thread, next_in_ring(buffer), full->sequence + 1);
+        full->checksum = trace_chunk_checksum(full);
+        begin_chunk(thread, next_in_ring(buffer), sequence);
         return;
     }
-    RTS_LOCKED;
-    if (!trace_file_append(full)) {
+    struct trace_slot *slot = trace_file_hand_over(buffer->slot) ? fresh_slot() : NULL;
+    if (!slot) {
         drop_buffer(thread);
         return;
     }
-    begin_chunk(thread, buffer->slot, full->sequence + 1);
+    begin_chunk(thread, slot, sequence);
     trace_note_flush(buffer, start, rts_ticks());
 }
 
 void trace_thread_end(struct thread *thread)
 {
-    RTS_LOCKED;
     struct trace_slot *newest = thread->trace->slot, *slot = newest->next;
-    newest->chunk.checksum = trace_chunk_checksum(&newest->chunk);
     newest->next = NULL;
-    while (slot && (!slot->chunk.size || trace_file_append(&slot->chunk))) {
+    while (slot) {
         struct trace_slot *later = slot->next;
-        uint32_t size = slot->chunk.size;
-        set_size(slot, 0);
-        memset(slot->bytes, 0, size); /* so that the image compresses */
-        slot->next = spare_slots;
-        spare_slots = slot;
-        slot = later;
+        slot = !slot->chunk.size || trace_file_hand_over(slot) ? later : NULL;
     }
     drop_buffer(thread);
 }
 
-/* Threads that still run are left alone: the image holds their last chunks. */
-void trace_finish(void)
-{
-    RTS_KEEP_ERRNO;
-    trace_file_finish();
-}
-
 void trace_forked(void)
 {
-    spare_slots = NULL;
     trace_file_forget();
 }

@@ -35,8 +35,8 @@ void trace_event(struct thread *thread, image_string_id name, double value);
 void trace_interval(struct thread *track, uint32_t timer, uint64_t start, uint64_t end);
 /* After the thread's last exit. */
 void trace_thread_end(struct thread *thread);
-/* At a normal exit, before the image is stored for the last time. */
-void trace_finish(void);
+/* Warns if the keeper has had to end the trace. */
+void trace_check_keeper(void);
 /* In the child, whose threads must not keep their parent's buffers. */
 void trace_forked(void);
 

@@ -1,0 +1,151 @@
+#include "rts/loader.h"
+
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#define FOR_EACH_SEGMENT(segment, module)                \
+    for (const ElfW(Phdr) *segment = (module)->segments; \
+         segment < (module)->segments + (module)->segment_count; segment++)
+
+/* `header` is where the module's file begins in memory. */
+static bool describe(const struct link_map *map, const ElfW(Ehdr) * header, struct loaded_module *module)
+{
+    *module = (struct loaded_module){map->l_name, map->l_addr, UINTPTR_MAX, 0, NULL, 0};
+    if (!*map->l_name && getauxval(AT_BASE)) {
+        module->segments = (const void *)getauxval(AT_PHDR);
+        module->segment_count = getauxval(AT_PHNUM);
+    } else if (header && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0) {
+        module->segments = (const void *)((const char *)header + header->e_phoff);
+        module->segment_count = header->e_phnum;
+    }
+    FOR_EACH_SEGMENT (segment, module) {
+        uintptr_t first = module->bias + segment->p_vaddr, end = first + segment->p_memsz;
+        if (segment->p_type == PT_LOAD) {
+            module->start = first < module->start ? first : module->start;
+            module->end = end > module->end ? end : module->end;
+        }
+    }
+    return module->end;
+}
+
+#ifdef DLFO_STRUCT_HAS_EH_DBASE
+extern const ElfW(Ehdr) __ehdr_start __attribute__((weak));
+
+bool loader_find(uintptr_t address, struct loaded_module *module)
+{
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) != 0)
+        return false;
+    /* Of a static program, or one with gaps, the loader gives only the segment. */
+    const struct link_map *map = found.dlfo_link_map;
+    bool is_static = !*map->l_name && !loader_own_library() && &__ehdr_start;
+    return describe(map, is_static ? &__ehdr_start : found.dlfo_map_start, module);
+}
+#else
+/* Before glibc 2.35 there is only the list that debuggers read. A library begins at its bias. */
+bool loader_find(uintptr_t address, struct loaded_module *module)
+{
+    for (const struct link_map *map = _r_debug.r_map; map && _r_debug.r_state != RT_DELETE; map = map->l_next)
+        if (map->l_addr <= address && (uintptr_t)map->l_ld - map->l_addr < UINT32_MAX &&
+            describe(map, (const void *)map->l_addr, module) && module->start <= address &&
+            address < module->end)
+            return true;
+    return false;
+}
+#endif
+
+void loader_build_id(const struct loaded_module *module, char *hex, size_t size)
+{
+    *hex = '\0';
+    FOR_EACH_SEGMENT (segment, module) {
+        const char *notes = (const char *)(module->bias + segment->p_vaddr);
+        size_t alignment = segment->p_align == 8 ? 8 : 4;
+        for (size_t at = 0; segment->p_type == PT_NOTE && at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
+            const ElfW(Nhdr) *note = (const void *)(notes + at);
+            size_t content = (at + sizeof *note + note->n_namesz + alignment - 1) / alignment * alignment;
+            bool is_id =
+                note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 && memcmp(note + 1, "GNU", 4) == 0;
+            for (size_t i = 0; is_id && i < note->n_descsz && 2 * i + 2 < size; i++)
+                snprintf(hex + 2 * i, 3, "%02x", (unsigned char)notes[content + i]);
+            at = (content + note->n_descsz + alignment - 1) / alignment * alignment;
+        }
+    }
+}
+
+static bool is_tarry(const char *library)
+{
+    return starts_with(basename(library), "libtarry.so") || starts_with(basename(library), "libtarry-");
+}
+
+static bool needs_tarry(const struct link_map *map)
+{
+    uintptr_t strings = 0;
+    for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_STRTAB) /* not every loader relocates this entry */
+            strings = entry->d_un.d_ptr + (entry->d_un.d_ptr < map->l_addr ? map->l_addr : 0);
+    for (const ElfW(Dyn) *entry = map->l_ld; strings && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && is_tarry((const char *)strings + entry->d_un.d_val))
+            return true;
+    return false;
+}
+
+bool loader_links_tarry(void)
+{
+    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
+        if (!is_tarry(map->l_name) && needs_tarry(map))
+            return true;
+    return !loader_own_library();
+}
+
+const char *loader_own_library(void)
+{
+    extern ElfW(Dyn) _DYNAMIC[] __attribute__((weak, visibility("hidden")));
+    static const char *own;
+    static bool is_known; /* when the library is loaded, as the list may change later */
+    for (const struct link_map *map = _r_debug.r_map; map && !is_known; map = map->l_next)
+        if (map->l_ld == _DYNAMIC && is_tarry(map->l_name))
+            own = map->l_name;
+    is_known = true;
+    return own;
+}
+
+/* `file` lies one folder down in the tree, perhaps behind a link. */
+static bool find_from(char *path, size_t size, const char *file, const char *relative)
+{
+    char real[PATH_MAX];
+    if (!rts_absolute_path(path, size, file))
+        return false;
+    for (int links = 0; links < 8; links++) {
+        ssize_t length = readlink(path, real, sizeof real - 1);
+        char *name = strrchr(path, '/') + 1;
+        size_t room = size - (size_t)(name - path);
+        if ((size_t)snprintf(name, room, "../%s", relative) < room && access(path, X_OK) == 0)
+            return true;
+        if (length < 0)
+            break;
+        real[length] = '\0';
+        snprintf(*real == '/' ? path : name, *real == '/' ? size : room, "%s", real);
+    }
+    return false;
+}
+
+bool loader_find_installed(char *path, size_t size, const char *relative)
+{
+    if (loader_own_library() && find_from(path, size, loader_own_library(), relative))
+        return true;
+    for (const char *list = secure_getenv("PATH"); list && *list; list += *list == ':') {
+        char tarry[PATH_MAX];
+        int length = (int)strcspn(list, ":");
+        snprintf(tarry, sizeof tarry, "%.*s/tarry", length, list);
+        if (*list == '/' && access(tarry, X_OK) == 0 && find_from(path, size, tarry, relative))
+            return true;
+        list += length;
+    }
+    return false;
+}
