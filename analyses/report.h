@@ -20,4 +20,21 @@ struct report {
 struct report report_make(const struct model *model);
 void report_clear(struct report *report);
 
+/* The first is the gravest, and speaks for the run. */
+static inline const struct ending_group *report_ending(const struct report *report, guint index)
+{
+    return &g_array_index(report->endings, struct ending_group, index);
+}
+
+static inline bool report_ended_normally(const struct report *report)
+{
+    return report_ending(report, 0)->ending.gravity == 0;
+}
+
+/* With one thread of one rank they say nothing. */
+static inline bool report_has_efficiencies(const struct report *report)
+{
+    return report->model->has_time && (report->model->rank_count > 1 || report->workload.hybrid);
+}
+
 #endif

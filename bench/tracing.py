@@ -60,7 +60,7 @@ def reading(bench: Bench, program: Path, kind: str, steps: int, ranks: int = 4, 
     """Returns the peak memory of tarry waits."""
     bench.clear()
     bench.output("mpirun", "-np", ranks, program, kind, steps, env=TRACE)
-    events = json.loads(bench.output("tarry", "waits", "--json"))["events"]
+    events = json.loads(bench.output("tarry", "waits", "--json"))["event_count"]
     timing = bench.time("tarry", "waits", repeats=3)
     bench.row(f"tarry waits: {kind}, {ranks} ranks, {events / 1e6:.1f} M events", events / 1e6 / timing.seconds, "M/s",
               goal=20, at_least=True)

@@ -44,13 +44,14 @@ static void show_side(struct output *out, const struct diff_side *side, const ch
                     "The %s side is incomplete: %s failed, did not end or lacks ranks, so its times mislead.",
                     name, text_counted(side->unfinished, "run").text);
 
-    json_object *object = json_object_new_object();
-    json_object_object_add(object, "source", json_text(label));
-    json_object_object_add(object, "command", json_text(side->command));
-    json_object_object_add(object, "runs", json_object_new_uint64(side->runs));
-    json_object_object_add(object, "incomplete_runs", json_object_new_uint64(side->unfinished));
-    json_object_object_add(object, "ranks", json_object_new_uint64(side->most_ranks));
-    output_member(out, name, object);
+    struct json *json = output_json(out);
+    json_begin_object(json, name);
+    json_text(json, "source", label);
+    json_text(json, "command", side->command);
+    json_count(json, "runs", side->runs);
+    json_count(json, "incomplete_runs", side->unfinished);
+    json_count(json, "ranks", side->most_ranks);
+    json_end_object(json);
 }
 
 static void show_method(struct output *out, const struct diff *diff)
@@ -66,9 +67,10 @@ static void show_method(struct output *out, const struct diff *diff)
                     "Too few runs to measure noise: that takes 4 a side, and 10 are better. A change counts "
                     "if it is at least %g%%, and %g%% of the run's time.",
                     threshold, least_share);
-    output_member(out, "noise_measured", json_object_new_boolean(diff->noise_measured));
-    output_member(out, "threshold", json_number(diff->rules.threshold));
-    output_member(out, "min_share", json_number(diff->rules.least_share));
+    struct json *json = output_json(out);
+    json_flag(json, "noise_measured", diff->noise_measured);
+    json_number(json, "threshold", diff->rules.threshold);
+    json_number(json, "min_share", diff->rules.least_share);
 }
 
 static void show_whole_run(struct output *out, const struct diff_row *run)
@@ -78,14 +80,15 @@ static void show_whole_run(struct output *out, const struct diff_row *run)
     output_heading(out, "The whole run: %s -> %s (%+.1f%%%s)%s%s", text_time(old).text, text_time(new).text,
                    100 * run->change, p, run->selected ? ", " : "",
                    run->selected ? verdicts[run->verdict].word : "");
-    json_object *object = json_object_new_object();
-    json_object_object_add(object, "old_seconds", json_seconds(old));
-    json_object_object_add(object, "new_seconds", json_seconds(new));
-    json_object_object_add(object, "change", json_number(run->change));
-    json_object_object_add(object, "p", json_number(run->p));
-    json_object_object_add(object, "corrected_p", json_number(run->corrected_p));
-    json_object_object_add(object, "verdict", json_text(verdicts[run->verdict].key));
-    output_member(out, "run", object);
+    struct json *json = output_json(out);
+    json_begin_object(json, "run");
+    json_seconds(json, "old_seconds", old);
+    json_seconds(json, "new_seconds", new);
+    json_number(json, "change", run->change);
+    json_number(json, "p", run->p);
+    json_number(json, "corrected_p", run->corrected_p);
+    json_text(json, "verdict", verdicts[run->verdict].key);
+    json_end_object(json);
 }
 
 static char *row_name(const struct output *out, const struct diff_row *row)
@@ -119,10 +122,8 @@ static void add_row(struct table *table, const struct output *out, const struct 
     table_text(table, name);
     table_style(table, verdicts[row->verdict].style);
     table_text(table, verdicts[row->verdict].key);
-    for (int i = 0; i < DIFF_SIDES; i++) {
-        table_decorate(table, row->estimated && row->sides[i].present ? ESTIMATE_MARK : NULL, NULL);
-        table_number(table, row->sides[i].present ? row->sides[i].median : NAN);
-    }
+    for (int i = 0; i < DIFF_SIDES; i++)
+        table_figure(table, row->sides[i].present ? row->sides[i].median : NAN, row->estimated);
     table_number(table, row->difference);
     table_number(table, both ? row->change : NAN);
     table_decorate(table, sign, NULL);
@@ -153,7 +154,7 @@ static struct sortable sortable_row(const struct diff_row *row)
 static size_t show_rows(struct output *out, const struct diff *diff, const struct diff_view *view,
                         enum diff_kind kind)
 {
-    bool sampled = kind == DIFF_FUNCTION, text = out->format == OUTPUT_TEXT;
+    bool sampled = kind == DIFF_FUNCTION, all = view->all || out->format != OUTPUT_TEXT;
     const struct column columns[] = {
         {"name", kinds[kind].noun, kind == DIFF_PATH ? COLUMN_TEXT : COLUMN_NAME, 0},
         {"verdict", "verdict", COLUMN_TEXT, 0},
@@ -180,11 +181,11 @@ static size_t show_rows(struct output *out, const struct diff *diff, const struc
         bool repeats =
             row->explained || (row->timer && !row->parent && row->timer->difference == row->difference);
         changed += row->verdict != DIFF_SAME;
-        if (row->selected && (!text || view->all || (row->verdict != DIFF_SAME && !repeats)))
+        if (row->selected && (all || (row->verdict != DIFF_SAME && !repeats)))
             rows[count++] = sortable_row(row);
     }
     order_sort(view->order, rows, count);
-    size_t shown = order_limit(view->order, count, text && !view->all ? USUAL_ROWS : 0);
+    size_t shown = order_limit(view->order, count, all ? 0 : USUAL_ROWS);
     if (count)
         output_heading(out, "%s", kinds[kind].heading);
     struct table *table = table_open(out, kinds[kind].key, columns, G_N_ELEMENTS(columns));
@@ -198,7 +199,7 @@ static size_t show_rows(struct output *out, const struct diff *diff, const struc
 
 static void show_limit(struct output *out, const struct diff_view *view)
 {
-    output_member(out, "failed", json_object_new_boolean(view->failure || view->undecided));
+    json_flag(output_json(out), "failed", view->failure || view->undecided);
     if (view->failure) {
         g_autofree char *name = row_name(out, view->failure), *cut = text_cut(name, 80);
         output_heading(out, "Failed: %s is %.1f%% slower, and the limit is %g%%.", cut,

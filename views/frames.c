@@ -72,14 +72,14 @@ static void add_latency(struct table *table, const struct latency *latency)
     table_number(table, latency->worst);
 }
 
-static void write_stages(struct output *out, const struct frame_pipeline *pipelines, size_t count,
-                         const struct frame_options *options)
+void view_stages(struct output *out, const struct frame_pipeline *pipelines, size_t count,
+                 const struct frame_options *options)
 {
     static const struct column columns[] = {
         {"pipeline", NULL, COLUMN_TEXT, 0},
         {"stage", "stage", COLUMN_TEXT, 0},
         {"frames", "frames", COLUMN_COUNT, 0},
-        {"open", "open", COLUMN_COUNT, COLUMN_SPARSE},
+        {"open_frames", "open", COLUMN_COUNT, COLUMN_SPARSE | COLUMN_BLANK_ZERO},
         {"mean", NULL, COLUMN_TIME, 0},
         {"median", "median", COLUMN_TIME, 0},
         {"p99", "99th", COLUMN_TIME, 0},
@@ -102,7 +102,7 @@ static void write_stages(struct output *out, const struct frame_pipeline *pipeli
             table_style(table, limiting ? STYLE_WARNING : STYLE_PLAIN);
             table_text(table, stage->name);
             table_count(table, stage->finished);
-            table_number(table, stage->open || out->format != OUTPUT_TEXT ? (double)stage->open : NAN);
+            table_count(table, stage->open);
             add_latency(table, &stage->latency);
             table_number(table, stage->throughput);
             table_number(table, stage->busy);
@@ -180,16 +180,16 @@ static void describe_pipeline(struct output *out, const struct frame_pipeline *p
                     text_counted(pipeline->frame_count - pipeline->finished_frames, "frame").text);
     describe_limit(out, pipeline);
     fputc('\n', out->file);
-    write_stages(out, pipeline, 1, options);
+    view_stages(out, pipeline, 1, options);
 }
 
 void view_frames(struct output *out, const struct frames *frames, const struct frame_options *options,
                  bool incomplete)
 {
     if (out->format != OUTPUT_TEXT) {
-        output_member(out, "complete", json_object_new_boolean(!incomplete));
+        json_flag(output_json(out), "complete", !incomplete);
         write_events(out, frames, options);
-        write_stages(out, frames->pipelines, frames->count, options);
+        view_stages(out, frames->pipelines, frames->count, options);
         write_pipelines(out, frames);
         return;
     }
@@ -215,9 +215,10 @@ static uint64_t write_differences(struct output *out, struct comparison *compari
             continue;
         listed++;
         for (size_t i = 0; i < MIN(difference.count, FIRST_DIFFERENCES); i++) {
-            bool repeats = i && out->format == OUTPUT_TEXT;
-            table_number(table, repeats ? NAN : (double)difference.frame);
-            table_number(table, repeats ? NAN : (double)difference.count);
+            table_spare(table, i > 0);
+            table_count(table, difference.frame);
+            table_spare(table, i > 0);
+            table_count(table, difference.count);
             table_count(table, difference.first[i].offset);
             table_count(table, difference.first[i].output);
             table_count(table, difference.first[i].reference);
@@ -236,12 +237,13 @@ bool view_comparison(struct output *out, struct comparison *comparison, uint64_t
         return false;
     *same = !totals.differing_frames && totals.output_size == totals.reference_size;
 
-    output_member(out, "same", json_object_new_boolean(*same));
-    output_member(out, "frames", json_object_new_uint64(totals.frames));
-    output_member(out, "differing_frames", json_object_new_uint64(totals.differing_frames));
-    output_member(out, "differing_bytes", json_object_new_uint64(totals.differing_bytes));
-    output_member(out, "output_size", json_object_new_uint64(totals.output_size));
-    output_member(out, "reference_size", json_object_new_uint64(totals.reference_size));
+    struct json *json = output_json(out);
+    json_flag(json, "same", *same);
+    json_count(json, "frames", totals.frames);
+    json_count(json, "differing_frames", totals.differing_frames);
+    json_count(json, "differing_bytes", totals.differing_bytes);
+    json_count(json, "output_size", totals.output_size);
+    json_count(json, "reference_size", totals.reference_size);
 
     if (*same)
         output_line(out, STYLE_GOOD, "The files are the same: %s, %s.",

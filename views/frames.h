@@ -17,6 +17,10 @@ struct frame_options {
 void view_frames(struct output *out, const struct frames *frames, const struct frame_options *options,
                  bool incomplete);
 
+/* One table of the stages of `count` pipelines. */
+void view_stages(struct output *out, const struct frame_pipeline *pipelines, size_t count,
+                 const struct frame_options *options);
+
 /* Runs the comparison to its end and closes it. Lists up to `limit` frames, or all for 0. */
 bool view_comparison(struct output *out, struct comparison *comparison, uint64_t limit, bool *same,
                      GError **error);

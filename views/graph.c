@@ -12,18 +12,18 @@ static const struct column node_columns[] = {
     {"node", NULL, COLUMN_INTEGER, 0},
     {"name", "node", COLUMN_TEXT, 0},
     {"type", "type", COLUMN_TEXT, 0},
-    {"executions", "executions", COLUMN_COUNT, 0},
-    {"running", "running", COLUMN_COUNT, COLUMN_SPARSE},
-    {"seconds", "time", COLUMN_TIME, 0},
+    {"executions", "executions", COLUMN_COUNT, COLUMN_BLANK_ZERO},
+    {"running", "running", COLUMN_COUNT, COLUMN_SPARSE | COLUMN_BLANK_ZERO},
+    {"seconds", "time", COLUMN_TIME, COLUMN_BLANK_ZERO},
     {"busy_seconds", NULL, COLUMN_TIME, 0},
     {"concurrency", "concurrency", COLUMN_NUMBER, 0},
-    {"peak", "peak", COLUMN_COUNT, 0},
+    {"peak", "peak", COLUMN_COUNT, COLUMN_BLANK_ZERO},
     {"load", "load", COLUMN_SHARE, 0},
-    {"puts", "puts", COLUMN_COUNT, COLUMN_SPARSE},
+    {"puts", "puts", COLUMN_COUNT, COLUMN_SPARSE | COLUMN_BLANK_ZERO},
     {"put_seconds", NULL, COLUMN_TIME, 0},
-    {"waits", "waits", COLUMN_COUNT, COLUMN_SPARSE},
+    {"waits", "waits", COLUMN_COUNT, COLUMN_SPARSE | COLUMN_BLANK_ZERO},
     {"unreleased_waits", NULL, COLUMN_COUNT, 0},
-    {"wait_seconds", "held", COLUMN_TIME, COLUMN_SPARSE},
+    {"wait_seconds", "held", COLUMN_TIME, COLUMN_SPARSE | COLUMN_BLANK_ZERO},
     {"composite", NULL, COLUMN_INTEGER, 0},
     {NULL, "inside", COLUMN_TEXT, COLUMN_SPARSE | COLUMN_OPTIONAL},
     {NULL, "feeds", COLUMN_TEXT, COLUMN_SPARSE | COLUMN_OPTIONAL},
@@ -43,12 +43,6 @@ struct successors {
 static double number_of(int index)
 {
     return index == GRAPH_NONE ? NAN : (double)index + 1;
-}
-
-/* Text leaves the cell empty. */
-static double unless_zero(const struct output *out, double value)
-{
-    return value == 0 && out->format == OUTPUT_TEXT ? NAN : value;
 }
 
 static struct successors *find_successors(const struct graph *graph)
@@ -73,34 +67,34 @@ static char *name_successors(const struct graph *graph, const struct successors 
     return g_string_free(text, false);
 }
 
-static void add_node(struct output *out, struct table *table, const struct graph *graph, int graph_index,
+static void add_node(struct table *table, const struct graph *graph, int graph_index,
                      const struct graph_node *node, const struct successors *successors)
 {
     int index = (int)(node - graph->nodes);
-    bool is_text = out->format == OUTPUT_TEXT;
-    g_autofree char *feeds = is_text ? name_successors(graph, &successors[index]) : NULL;
-    g_autofree char *place =
-        is_text && node->line ? g_strdup_printf("%s:%d", text_file_name(node->file), node->line) : NULL;
     table_count(table, graph_index + 1);
     table_count(table, index + 1);
     table_style(table, index == graph->bottleneck ? STYLE_WARNING : STYLE_PLAIN);
     table_text(table, node->name);
     table_text(table, node->type);
-    table_number(table, unless_zero(out, (double)node->executions));
-    table_number(table, unless_zero(out, (double)node->running));
-    table_number(table, unless_zero(out, node->time));
+    table_count(table, node->executions);
+    table_count(table, node->running);
+    table_number(table, node->time);
     table_number(table, node->busy);
     table_number(table, node->concurrency);
-    table_number(table, unless_zero(out, node->peak));
+    table_number(table, node->peak);
     table_number(table, node->load);
-    table_number(table, unless_zero(out, (double)node->puts));
+    table_count(table, node->puts);
     table_number(table, node->put_time);
-    table_number(table, unless_zero(out, (double)node->waits.reserved));
+    table_count(table, node->waits.reserved);
     table_count(table, node->waits.unreleased);
-    table_number(table, unless_zero(out, node->waits.time));
+    table_number(table, node->waits.time);
     table_number(table, number_of(node->composite));
     table_text(table, node->composite == GRAPH_NONE ? NULL : graph->nodes[node->composite].name);
+    g_autofree char *feeds = table_takes_cell(table) ? name_successors(graph, &successors[index]) : NULL;
     table_text(table, feeds);
+    g_autofree char *place = node->line && table_takes_cell(table)
+                                 ? g_strdup_printf("%s:%d", text_file_name(node->file), node->line)
+                                 : NULL;
     table_text(table, place ? place : node->function);
     table_text(table, *node->function ? node->function : NULL);
     table_text(table, *node->file ? node->file : NULL);
@@ -108,12 +102,27 @@ static void add_node(struct output *out, struct table *table, const struct graph
     table_number(table, index == graph->bottleneck);
 }
 
+static void add_rows(struct table *table, const struct graphs *graphs, size_t index,
+                     const struct sortable *rows, size_t count)
+{
+    g_autofree struct successors *successors = find_successors(&graphs->graphs[index]);
+    for (size_t i = 0; i < count; i++)
+        add_node(table, &graphs->graphs[index], (int)index, rows[i].item, successors);
+}
+
+void view_nodes(struct output *out, const struct graphs *graphs, size_t index, const struct sortable *rows,
+                size_t count)
+{
+    struct table *table = table_open(out, "nodes", node_columns, G_N_ELEMENTS(node_columns));
+    add_rows(table, graphs, index, rows, count);
+    table_close(table);
+}
+
 /* Returns how many were left out. */
 static size_t add_nodes(struct output *out, struct table *table, const struct graphs *graphs, size_t index,
                         const struct filter *filter, const struct order *order)
 {
     const struct graph *graph = &graphs->graphs[index];
-    struct successors *successors = find_successors(graph);
     g_autofree struct sortable *rows = g_new(struct sortable, graph->node_count);
     size_t count = 0;
     for (size_t i = 0; i < graph->node_count; i++) {
@@ -123,10 +132,8 @@ static size_t add_nodes(struct output *out, struct table *table, const struct gr
                 node, node->name, {[SORT_TIME] = node->time, [SORT_CALLS] = (double)node->executions}};
     }
     order_sort(order, rows, count);
-    size_t shown = order_limit(order, count, out->format == OUTPUT_TEXT ? USUAL_NODES : 0);
-    for (size_t i = 0; i < shown; i++)
-        add_node(out, table, graph, (int)index, rows[i].item, successors);
-    g_free(successors);
+    size_t shown = order_limit(order, count, output_usual_rows(out, USUAL_NODES));
+    add_rows(table, graphs, index, rows, shown);
     return count - shown;
 }
 
@@ -185,7 +192,7 @@ static void write_graphs(struct output *out, const struct graphs *graphs)
         {"instances", NULL, COLUMN_COUNT, 0},        {"seconds", NULL, COLUMN_TIME, 0},
         {"body_seconds", NULL, COLUMN_TIME, 0},      {"waits", NULL, COLUMN_COUNT, 0},
         {"unreleased_waits", NULL, COLUMN_COUNT, 0}, {"wait_seconds", NULL, COLUMN_TIME, 0},
-        {"bottleneck", NULL, COLUMN_TEXT, 0},        {"bottleneck_waits", NULL, COLUMN_FLAG, 0}};
+        {"bottleneck_name", NULL, COLUMN_TEXT, 0},   {"bottleneck_waits", NULL, COLUMN_FLAG, 0}};
     struct table *table = table_open(out, "graphs", columns, G_N_ELEMENTS(columns));
     for (size_t i = 0; i < graphs->count; i++) {
         const struct graph *graph = &graphs->graphs[i];
@@ -297,7 +304,7 @@ void view_graphs(struct output *out, const struct graphs *graphs, const struct f
         describe_graphs(out, graphs, filter, order, incomplete);
         return;
     }
-    output_member(out, "complete", json_object_new_boolean(!incomplete));
+    json_flag(output_json(out), "complete", !incomplete);
     struct table *table = table_open(out, "nodes", node_columns, G_N_ELEMENTS(node_columns));
     for (size_t i = 0; i < graphs->count; i++)
         add_nodes(out, table, graphs, i, filter, order);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { LONGEST_TOLD_CYCLE = 4 };
+enum { LONGEST_TOLD_CYCLE = 4, MOST_RANGES = 4 };
 
 static struct phrase ranks_text(const GArray *ranks)
 {
@@ -128,15 +128,18 @@ static char *straggler_sentence(const struct live *live, const struct hang *hang
                            first->rank, first->pid, first->host, where);
 }
 
-static void add_ranks(json_object *object, const char *key, const GArray *ranks)
+static void add_ranks(struct json *json, const char *key, const GArray *ranks)
 {
-    json_object_object_add(object, key, json_numbers((const uint32_t *)ranks->data, ranks->len));
+    json_begin_array(json, key);
+    for (guint i = 0; i < ranks->len; i++)
+        json_count(json, NULL, g_array_index(ranks, uint32_t, i));
+    json_end_array(json);
 }
 
 void view_hang(struct output *out, const struct live *live, const struct hang *hang)
 {
     if (!hang->blocked->len) {
-        output_member(out, "hang", NULL);
+        json_null(output_json(out), "hang");
         return;
     }
     const char *kind = "blocked", *label = "Blocked: ";
@@ -156,15 +159,16 @@ void view_hang(struct output *out, const struct live *live, const struct hang *h
     }
     output_item(out, hang->hopeless->len ? STYLE_BAD : STYLE_WARNING, label, "%s", sentence);
 
-    json_object *object = json_object_new_object();
-    json_object_object_add(object, "kind", json_text(kind));
-    json_object_object_add(object, "text", json_text(sentence));
-    add_ranks(object, "blocked", hang->blocked);
-    add_ranks(object, "stuck", hang->hopeless);
-    add_ranks(object, "cycle", hang->cycle);
-    add_ranks(object, "lost", hang->lost);
-    add_ranks(object, "stragglers", hang->stragglers);
-    output_member(out, "hang", object);
+    struct json *json = output_json(out);
+    json_begin_object(json, "hang");
+    json_text(json, "kind", kind);
+    json_text(json, "text", sentence);
+    add_ranks(json, "blocked", hang->blocked);
+    add_ranks(json, "stuck", hang->hopeless);
+    add_ranks(json, "cycle", hang->cycle);
+    add_ranks(json, "lost", hang->lost);
+    add_ranks(json, "stragglers", hang->stragglers);
+    json_end_object(json);
 }
 
 struct rank_group {
@@ -232,7 +236,7 @@ void view_rank_groups(struct output *out, const struct live *live, size_t most)
     static const struct column columns[] = {
         {"ranks", "ranks", COLUMN_TEXT, 0}, {"count", NULL, COLUMN_COUNT, 0},
         {"seconds", "for", COLUMN_TIME, 0}, {"waits_for", "waiting", COLUMN_TEXT, COLUMN_SPARSE},
-        {"stack", "stack", COLUMN_TEXT, 0},
+        {"path", "stack", COLUMN_TEXT, 0},
     };
     g_autoptr(GPtrArray) groups = group_ranks(out, live);
     g_ptr_array_sort(groups, smallest_first);
@@ -241,9 +245,7 @@ void view_rank_groups(struct output *out, const struct live *live, size_t most)
     struct table *table = table_open(out, "groups", columns, G_N_ELEMENTS(columns));
     for (size_t i = 0; i < shown; i++) {
         const struct rank_group *group = groups->pdata[i];
-        g_autofree char *ranks = number_list_text((const uint32_t *)group->ranks->data, group->ranks->len,
-                                                  out->format == OUTPUT_TEXT ? 4 : SIZE_MAX);
-        table_text(table, ranks);
+        table_ranks(table, group->ranks, MOST_RANGES);
         table_count(table, group->ranks->len);
         table_number(table, group->least_age);
         table_text(table, group->wait ? group->wait : group->relative_wait);

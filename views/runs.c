@@ -38,25 +38,25 @@ static struct first_rank read_first_rank(struct run *run)
     return first;
 }
 
-static char *date_text(int64_t ns, bool for_people)
+static void add_date(struct table *table, int64_t ns, const char *format)
 {
     g_autoptr(GDateTime) date = g_date_time_new_from_unix_local(ns / 1000000000);
-    return !date ? NULL : g_date_time_format(date, for_people ? "%F %T" : "%FT%T%:z");
+    g_autofree char *text = date ? g_date_time_format(date, format) : NULL;
+    table_text(table, text);
 }
 
-static void add_row(struct table *table, struct run *run, bool for_people)
+static void add_row(struct table *table, struct run *run)
 {
     static const char *const formats[] = {
         [RUN_NATIVE] = "native", [RUN_TAU_TEXT] = "tau", [RUN_TAU_XML] = "tau-xml"};
     struct first_rank first = read_first_rank(run);
-    g_autofree char *command = first.command, *started = date_text(run->start_ns, for_people);
+    g_autofree char *command = first.command;
     table_count(table, run->number);
-    table_text(table, started);
+    add_date(table, run->start_ns, "%FT%T%:z");
+    add_date(table, run->start_ns, "%F %T");
     table_number(table, run->end_ns > run->start_ns ? (double)(run->end_ns - run->start_ns) / 1000 : NAN);
     table_count(table, run->rank_count);
-    table_number(table, run->world_size > run->rank_count ? run->world_size - run->rank_count
-                        : for_people                      ? NAN
-                                                          : 0);
+    table_count(table, MAX(run->world_size, run->rank_count) - run->rank_count);
     table_count(table, run->file_count);
     table_text(table, formats[run->format]);
     table_text(table, first.ending);
@@ -68,10 +68,11 @@ void runs_print(struct output *out, GPtrArray *runs)
 {
     static const struct column columns[] = {
         {"run", "run", COLUMN_INTEGER, 0},
-        {"started", "started", COLUMN_TEXT, 0},
+        {"started", NULL, COLUMN_TEXT, 0},
+        {NULL, "started", COLUMN_TEXT, 0},
         {"seconds", "time", COLUMN_TIME, 0},
         {"ranks", "ranks", COLUMN_COUNT, 0},
-        {"missing_ranks", "missing", COLUMN_COUNT, COLUMN_SPARSE},
+        {"missing_ranks", "missing", COLUMN_COUNT, COLUMN_SPARSE | COLUMN_BLANK_ZERO},
         {"files", "files", COLUMN_COUNT, COLUMN_OPTIONAL},
         {"format", "format", COLUMN_TEXT, COLUMN_OPTIONAL},
         {"state", "state", COLUMN_TEXT, 0},
@@ -80,6 +81,6 @@ void runs_print(struct output *out, GPtrArray *runs)
     };
     struct table *table = table_open(out, "runs", columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < runs->len; i++)
-        add_row(table, runs->pdata[i], out->format == OUTPUT_TEXT);
+        add_row(table, runs->pdata[i]);
     table_close(table);
 }

@@ -21,10 +21,11 @@ static void show_job(struct output *out, const struct live *live)
     else
         output_line(out, STYLE_BOLD, "%s: not running; it ran for %s on %s", command,
                     text_time(live->wall).text, text_counted(live->world_size, "rank").text);
-    output_member(out, "command", json_text(live->command));
-    output_member(out, "running", json_object_new_boolean(live->alive > 0));
-    output_member(out, "seconds", json_seconds(live->wall));
-    output_member(out, "recent_seconds", json_seconds(live->window ? live->window : live->wall));
+    struct json *json = output_json(out);
+    json_text(json, "command", live->command);
+    json_flag(json, "alive", live->alive > 0);
+    json_seconds(json, "seconds", live->wall);
+    json_seconds(json, "recent_seconds", live->window ? live->window : live->wall);
 }
 
 static const struct column rank_columns[] = {
@@ -41,7 +42,7 @@ static const struct column rank_columns[] = {
     {"peer", NULL, COLUMN_INTEGER, 0},
     {"tag", NULL, COLUMN_INTEGER, 0},
     {"waits_for", "waiting", COLUMN_TEXT, COLUMN_SPARSE},
-    {"stack", "stack", COLUMN_TEXT, 0},
+    {"path", "stack", COLUMN_TEXT, 0},
     {"file", NULL, COLUMN_TEXT, 0},
     {"line", NULL, COLUMN_INTEGER, 0},
     {"silent_seconds", NULL, COLUMN_TIME, 0},
@@ -66,8 +67,10 @@ static void add_rank_row(struct table *table, const struct output *out, struct r
     g_autofree char *wait = live_wait_text(row.rank, thread), *stack = live_stack_text(out, thread);
     table_count(table, row.rank->rank);
     table_count(table, thread->context);
-    table_number(table, spared.thread ? NAN : (double)thread->number);
-    table_text(table, spared.host ? NULL : row.rank->host);
+    table_spare(table, spared.thread);
+    table_count(table, thread->number);
+    table_spare(table, spared.host);
+    table_text(table, row.rank->host);
     table_count(table, row.rank->pid);
     table_text(table, states[row.rank->state]);
     table_number(table, MIN(thread->mpi / thread->wall, 1));
@@ -77,7 +80,8 @@ static void add_rank_row(struct table *table, const struct output *out, struct r
     table_number(table, thread->age);
     table_number(table, has_peer ? (double)thread->waits[0].peer : NAN);
     table_number(table, has_peer ? (double)thread->waits[0].tag : NAN);
-    table_text(table, spared.wait || !*wait ? NULL : wait);
+    table_spare(table, spared.wait);
+    table_text(table, *wait ? wait : NULL);
     table_text(table, stack);
     table_text(table, thread->line ? thread->file : NULL);
     table_number(table, thread->line ? (double)thread->line : NAN);
@@ -105,8 +109,7 @@ static void show_ranks(struct output *out, const struct live *live, struct top_v
                        count);
     else
         output_heading(out, "Ranks");
-    bool text = out->format == OUTPUT_TEXT;
-    struct spared spared = {text && !view->threads, text, text && grouped && !view->threads};
+    struct spared spared = {!view->threads, true, grouped && !view->threads};
     for (unsigned i = 1; i < live->ranks->len; i++)
         spared.host &= live_rank_at(live, i)->host == live_rank_at(live, 0)->host;
     struct table *table = table_open(out, "ranks", rank_columns, G_N_ELEMENTS(rank_columns));
@@ -146,8 +149,7 @@ static void show_timers(struct output *out, const struct live *live, const struc
         table_text(table, timer->name);
         table_number(table, timer->recent_exclusive / total);
         table_number(table, timer->recent_exclusive / total);
-        table_decorate(table, timer->estimated ? ESTIMATE_MARK : NULL, NULL);
-        table_number(table, timer->recent_exclusive / live->ranks->len);
+        table_figure(table, timer->recent_exclusive / live->ranks->len, timer->estimated);
         table_number(table, timer->recent_calls);
         table_number(table, timer->estimated);
     }

@@ -48,7 +48,7 @@ static const struct column columns[] = {
     {"backend", NULL, COLUMN_TEXT, 0},
     {"file", NULL, COLUMN_TEXT, 0},
     {"line", NULL, COLUMN_INTEGER, 0},
-    {"failed", NULL, COLUMN_COUNT, 0},
+    {"failed_calls", NULL, COLUMN_COUNT, 0},
     {"thrown", NULL, COLUMN_COUNT, 0},
     {"skipped", NULL, COLUMN_COUNT, 0},
     {"estimated", NULL, COLUMN_FLAG, 0},
@@ -133,8 +133,7 @@ static GString *notes_of(const struct branch *branch)
 
 static void add_time(struct table *table, const struct branch *branch, double time)
 {
-    table_decorate(table, branch->marks & MARK_ESTIMATED && !isnan(time) ? ESTIMATE_MARK : NULL, NULL);
-    table_number(table, time);
+    table_figure(table, time, branch->marks & MARK_ESTIMATED);
 }
 
 static void add_figures(const struct printer *printer, const struct branch *branch)
@@ -142,7 +141,7 @@ static void add_figures(const struct printer *printer, const struct branch *bran
     struct table *table = printer->table;
     const struct call_tree *tree = printer->tree;
     double ranks = tree->model->rank_count;
-    bool root = branch->parent == MODEL_NONE, text = printer->out->format == OUTPUT_TEXT;
+    bool root = branch->parent == MODEL_NONE;
     if (is_sample(branch) || !branch->calls)
         table_number(table, NAN);
     else
@@ -152,11 +151,14 @@ static void add_figures(const struct printer *printer, const struct branch *bran
     table_number(table, share_of(branch->time, call_tree_at(tree, 0)->time));
     add_time(table, branch, printer->threaded ? branch->thread_time / ranks : NAN);
     add_time(table, branch, tree->inverted || is_sample(branch) ? NAN : branch->self / ranks);
-    const struct spread *spread = text && ranks == 1 ? NULL : branch->spread;
+    const struct spread *spread = branch->spread;
+    table_spare(table, ranks == 1);
     add_time(table, branch, spread ? spread->min : NAN);
+    table_spare(table, ranks == 1);
     add_time(table, branch, spread ? spread->max : NAN);
+    table_spare(table, ranks == 1);
     table_number(table, spread ? (double)spread->max_rank : NAN);
-    g_autoptr(GString) notes = text ? notes_of(branch) : NULL;
+    g_autoptr(GString) notes = table_takes_cell(table) ? notes_of(branch) : NULL;
     table_style(table, branch->failed || branch->thrown ? STYLE_WARNING : STYLE_DIM);
     table_text(table, notes ? notes->str : NULL);
 }
@@ -348,14 +350,14 @@ void view_tree(struct output *out, const struct call_tree *tree, const struct tr
                        text_counted(model->rank_count, "rank").text);
     else
         output_heading(out, "%s", title);
-    output_member(out, "ranks", json_object_new_int64(model->rank_count));
-    output_member(out, "inverted", json_object_new_boolean(tree->inverted));
-    output_member(out, "complete", json_object_new_boolean(!problems_leave_gaps(model->run->problems)));
+    struct json *json = output_json(out);
+    json_count(json, "rank_count", model->rank_count);
+    json_flag(json, "inverted", tree->inverted);
+    json_flag(json, "complete", !problems_leave_gaps(model->run->problems));
     printer.table = table_open(out, "tree", columns, G_N_ELEMENTS(columns));
     print_branch(&printer, 0, NAN, 0, true);
     table_close(printer.table);
-    if (out->format != OUTPUT_TEXT)
-        print_backends(&printer);
+    print_backends(&printer);
     print_legend(&printer);
     g_free(interest);
 }

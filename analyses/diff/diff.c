@@ -2,6 +2,7 @@
 #include "analyses/diff/diff.h"
 
 #include "analyses/endings.h"
+#include "base/source_place.h"
 
 #include <string.h>
 
@@ -58,11 +59,10 @@ static struct diff_row *new_row(struct diff *diff, enum diff_kind kind)
 /* "f [{/build/a.c} {12,0}]" becomes "f [{a.c}]": lines move and folders differ between versions. */
 static char *without_position(const char *name)
 {
-    const char *place = strstr(name, "[{"), *end = place ? strchr(place, '}') : NULL;
-    if (!end || !g_str_has_suffix(end, "}]"))
-        return NULL;
-    const char *slash = memrchr(place, '/', end - place), *file = slash ? slash + 1 : place + 2;
-    return g_strdup_printf("%.*s[{%.*s}]", (int)(place - name), name, (int)(end - file), file);
+    struct source_place place = source_place_of(name);
+    return !place.file ? NULL
+                       : g_strdup_printf("%.*s [{%.*s}]", (int)(place.name_end - name), name,
+                                         (int)(place.file_end - place.file), place.file);
 }
 
 static struct diff_row *named_row(struct diff *diff, enum diff_kind kind, const char *name)

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_EXACT_RUNS = 40, MOST_SPLITS = 5000 };
 
@@ -19,7 +20,7 @@ double significance_median(const double *values, size_t count)
 {
     if (count == 1)
         return values[0];
-    g_autofree double *sorted = g_memdup2(values, count * sizeof *values);
+    g_autofree double *sorted = memcpy(g_new(double, count), values, count * sizeof *values);
     qsort(sorted, count, sizeof *sorted, compare_doubles);
     return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 }

@@ -117,7 +117,7 @@ static bool read_common_options(struct invocation *call, GError **error)
     if (typed.json && csv)
         return command_fail(error, "--json cannot go with %s", typed.csv ? "--csv" : "--table");
     call->out = output_open(stdout, typed.json ? OUTPUT_JSON : csv ? OUTPUT_CSV : OUTPUT_TEXT);
-    call->out.csv_table = typed.table;
+    call->out.table_key = typed.table;
     call->out.full_names = typed.full_names;
 
     call->order =

@@ -17,7 +17,7 @@ static const GOptionEntry options[] = {
     {"min-share", 0, 0, G_OPTION_ARG_FILENAME, &least_share,
      "Judge only what takes this much of the run's time: 1", "PERCENT"},
     {"all", 0, 0, G_OPTION_ARG_NONE, &all, "List what shows no change too", NULL},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 struct sides {

@@ -18,7 +18,7 @@ static const GOptionEntry options[] = {
     {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format_name, "One of the formats above", "FORMAT"},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
      "The file or folder to write; a file is stdout by default", "OUT"},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 static const struct format *chosen_format(GError **error)

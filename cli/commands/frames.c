@@ -10,12 +10,12 @@ static const GOptionEntry options[] = {
     {"compare", 0, 0, G_OPTION_ARG_NONE, &compares, "Compare the file OUTPUT with the file REFERENCE", NULL},
     {"frame-size", 0, 0, G_OPTION_ARG_FILENAME, &frame_size_text,
      "Bytes in a frame of those files; by default each is one frame", "N"},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 static bool compare(struct invocation *call, GError **error)
 {
-    guint64 frame_size = 0, limit = call->out.format == OUTPUT_TEXT ? USUAL_FRAMES : 0;
+    guint64 frame_size = 0, limit = output_usual_rows(&call->out, USUAL_FRAMES);
     if (call->path_count != 2)
         return command_fail(error, "--compare takes two files: the output and its reference");
     if (frame_size_text && !g_ascii_string_to_unsigned(frame_size_text, 10, 1, G_MAXINT64, &frame_size, NULL))

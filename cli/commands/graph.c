@@ -5,7 +5,7 @@ static gboolean draws;
 
 static const GOptionEntry options[] = {
     {"dot", 0, 0, G_OPTION_ARG_NONE, &draws, "Print a drawing for Graphviz: pipe it to dot -Tsvg", NULL},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 static bool show_graphs(struct invocation *call, GError **error)

@@ -13,7 +13,7 @@ static const GOptionEntry options[] = {
      "The file to write: " USUAL_PATH " by default, - for stdout", "FILE"},
     {"from", 0, 0, G_OPTION_ARG_FILENAME, &from, "Begin the timeline this far into the trace", "SECONDS"},
     {"to", 0, 0, G_OPTION_ARG_FILENAME, &to, "End the timeline here", "SECONDS"},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 static bool read_moment(const char *option, const char *text, double *seconds, GError **error)

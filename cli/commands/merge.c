@@ -11,7 +11,7 @@ static gboolean without_traces;
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, "The archive to write; - for stdout", "FILE"},
     {"no-traces", 0, 0, G_OPTION_ARG_NONE, &without_traces, "Leave the trace files out", NULL},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 static bool open_output(struct destination *destination, GError **error)

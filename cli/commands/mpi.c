@@ -6,13 +6,13 @@ static gboolean only_matrix;
 static const GOptionEntry options[] = {
     {"matrix", 0, 0, G_OPTION_ARG_NONE, &only_matrix,
      "Show only the matrix of point-to-point messages; with --csv or --json, every pair", NULL},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 static bool show_mpi(struct invocation *call, GError **error)
 {
     struct output *out = &call->out;
-    if (out->format != OUTPUT_TEXT && (only_matrix || g_strcmp0(out->csv_table, "matrix") == 0)) {
+    if (out->format != OUTPUT_TEXT && (only_matrix || g_strcmp0(out->table_key, "matrix") == 0)) {
         struct run *run = invocation_run(call, error);
         return run && view_pairs(out, run, &call->filter, error);
     }
@@ -22,8 +22,7 @@ static bool show_mpi(struct invocation *call, GError **error)
         model ? traffic_analyse(model, &call->filter, matrix_largest_side(out, only_matrix), error) : NULL;
     if (!traffic)
         return false;
-    if (!out->csv_table)
-        out->csv_table = model->run->format == RUN_NATIVE ? "call_sites" : "functions";
+    output_main_table(out, model->run->format == RUN_NATIVE ? "call_sites" : "functions");
     if (only_matrix) {
         if (problems_leave_gaps(model->run->problems))
             output_line(out, STYLE_WARNING, "This matrix is incomplete: some ranks or files are missing.");

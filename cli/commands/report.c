@@ -8,7 +8,7 @@ static const GOptionEntry options[] = {
     {"brief", 0, 0, G_OPTION_ARG_NONE, &brief, "Print only a few lines", NULL},
     {"per-rank", 0, 0, G_OPTION_ARG_NONE, &per_rank, "Add each rank's times, memory, ending and placement",
      NULL},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 static bool print_report(struct invocation *call, GError **error)

@@ -14,7 +14,7 @@ static const GOptionEntry options[] = {
     {"interval", 'd', 0, G_OPTION_ARG_FILENAME, &interval_text, "Seconds between two looks at the job: 1",
      "SECONDS"},
     {"threads", 0, 0, G_OPTION_ARG_NONE, &threads, "Show a row for each thread", NULL},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 struct watch {
@@ -23,6 +23,12 @@ struct watch {
     int64_t interval; /* microseconds */
     GQueue looks;     /* struct live, the newest first */
 };
+
+static void forget_looks(struct watch *watch)
+{
+    while (watch->looks.length)
+        live_free(g_queue_pop_head(&watch->looks));
+}
 
 /* The folder is listed anew each time: ranks may still be starting, or another run may have begun. */
 static bool look(struct watch *watch, GError **error)
@@ -38,7 +44,7 @@ static bool look(struct watch *watch, GError **error)
         return false;
     const struct live *newest = g_queue_peek_head(&watch->looks);
     if (newest && newest->start_ns != live->start_ns)
-        g_queue_clear_full(&watch->looks, (GDestroyNotify)live_free);
+        forget_looks(watch);
     else if (newest && newest->wall >= live->wall) /* no new snapshot since */
         live_free(g_queue_pop_head(&watch->looks));
     g_queue_push_head(&watch->looks, live);

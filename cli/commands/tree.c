@@ -14,7 +14,7 @@ static const GOptionEntry options[] = {
     {"depth", 'd', 0, G_OPTION_ARG_FILENAME, &depth, "Show N levels beneath the root", "N"},
     {"inverted", 'i', 0, G_OPTION_ARG_NONE, &inverted,
      "Show each timer's exclusive time, and its callers beneath it", NULL},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 static bool print_tree(struct invocation *call, GError **error)

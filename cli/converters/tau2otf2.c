@@ -6,7 +6,7 @@ static gboolean ignored;
 static const GOptionEntry options[] = {
     {"verbose", 'v', 0, G_OPTION_ARG_NONE, &ignored, "Has no effect", NULL},
     {"compress", 'z', 0, G_OPTION_ARG_NONE, &ignored, "Has no effect", NULL},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 int main(int argc, char **argv)

@@ -9,7 +9,7 @@ static const GOptionEntry options[] = {
     {"trace", 'm', 0, G_OPTION_ARG_FILENAME, &trace_path, "The merged trace; by default tau.trc", "FILE"},
     {"edf", 'e', 0, G_OPTION_ARG_FILENAME, &edf_path, "Its definitions; by default tau.edf", "FILE"},
     {"fan-in", 'n', 0, G_OPTION_ARG_INT, &fan_in, "Has no effect: all threads are merged at once", "N"},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 int main(int argc, char **argv)

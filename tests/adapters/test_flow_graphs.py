@@ -82,7 +82,7 @@ def test_bottleneck_is_not_the_node_with_the_most_time(work, case):
     assert wide["concurrency"] == pytest.approx(wide["seconds"] / wide["busy_seconds"])
     assert wide["seconds"] > 0.59
     assert serial["load"] == pytest.approx(1)
-    assert result["graphs"][0]["bottleneck"] == "serial"
+    assert result["graphs"][0]["bottleneck_name"] == "serial"
     assert "Bottleneck: serial (graphs.c:" in work.run("tarry", "graph").stdout
     assert [node["name"] for node in work.json("graph", "--name", "wid", "--group", "flow")["nodes"]] == ["wide"]
 
@@ -93,7 +93,7 @@ def test_waits(work, case):
     assert (nodes["offload"]["waits"], nodes["offload"]["unreleased_waits"]) == (2, 0)
     assert 0.299 < nodes["offload"]["wait_seconds"] <= graph["seconds"]
     assert (graph["waits"], graph["unreleased_waits"]) == (1, 1)
-    assert graph["bottleneck"] == "offload"
+    assert graph["bottleneck_name"] == "offload"
     assert "Not released: 1 wait of the graph" in work.run("tarry", "graph").stdout
 
 
@@ -121,7 +121,7 @@ def test_sigkill(case):
     result, nodes = case("killed", status=-signal.SIGKILL, env={"TARRY_STORAGE": "mapped"})
     assert [(nodes[name]["executions"], nodes[name]["running"]) for name in ("done", "stuck")] == [(7, 0), (1, 1)]
     assert nodes["stuck"]["seconds"] > 0.019
-    assert result["graphs"][0]["bottleneck"] == "stuck"
+    assert result["graphs"][0]["bottleneck_name"] == "stuck"
 
 
 def test_fork(case):
@@ -138,7 +138,7 @@ def test_misuse_is_harmless(work, built):
     warnings = work.run(built("flow/graphs.c"), "misuse").stderr
     assert "from an output to an input" in warnings and "cannot hold itself" in warnings
     result = work.json("graph")
-    assert (len(result["nodes"]), result["edges"], result["graphs"][0]["bottleneck"]) == (2, [], None)
+    assert (len(result["nodes"]), result["edges"], result["graphs"][0]["bottleneck_name"]) == (2, [], None)
 
 
 def test_limit(work, built):

@@ -15,7 +15,8 @@ def test_onetbb_flow_graph(work):
     assert work.run("tarry", "run", "--itt", program).stdout == "110 100\n"
     result = work.json("graph")
     demo, small = result["graphs"]
-    assert (demo["name"], demo["bottleneck"], demo["unreleased_waits"], small["instances"]) == ("demo", "slow", 0, 3)
+    assert (demo["name"], demo["bottleneck_name"], demo["unreleased_waits"], small["instances"]) == (
+        "demo", "slow", 0, 3)
 
     nodes = {node["name"]: node for node in result["nodes"] if node["graph"] == 1}
     assert {name: (node["type"], node["executions"]) for name, node in nodes.items()} == {

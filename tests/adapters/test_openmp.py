@@ -48,7 +48,7 @@ def test_unmodified_program_shows_its_imbalance(work, compiler, preload):
     assert worker[region].excl >= 300000 and leader[region].incl >= worker[region].incl
     assert leader[".TAU application"].incl >= leader[region].incl + 100000
     efficiency = work.json("report")["efficiency"]
-    assert efficiency["hybrid"] and efficiency["threads"]["parallel"] < 1
+    assert efficiency["hybrid"] and efficiency["threading"]["parallel"] < 1
 
 
 def test_samples_fall_in_the_region_and_leave_out_the_spinning_between(work):

@@ -48,7 +48,7 @@ def test_ring_holds_the_last_frames(work, case):
 
 def test_frame_that_was_given_up_holds_no_place(case):
     [stage] = case("given_up")["stages"]
-    assert (stage["frames"], stage["open"], stage["concurrency"]) == (1, 1, 1)
+    assert (stage["frames"], stage["open_frames"], stage["concurrency"]) == (1, 1, 1)
 
 
 def test_frames_in_any_steps_fill_the_ring(case):
@@ -84,7 +84,7 @@ def test_example_agrees_with_its_own_rows(work):
 
 def test_sigkill(work, case):
     result = case("killed", status=-signal.SIGKILL, env={"TARRY_STORAGE": "mapped"})
-    assert [(stage["frames"], stage["open"]) for stage in result["stages"]] == [(5, 0), (3, 1)]
+    assert [(stage["frames"], stage["open_frames"]) for stage in result["stages"]] == [(5, 0), (3, 1)]
     assert [(event["frame"], event["stage"]) for event in result["events"] if event["end"] is None] == [(3, "second")]
     assert "2 frames had not finished" in work.run("tarry", "frames").stdout
 

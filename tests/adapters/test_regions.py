@@ -35,7 +35,7 @@ def test_macros_in_each_language(work, compiler, standard):
 
     main, twice = ("main", "twice") if is_c else ("int main()", "int twice(int)")
     rows = call_paths(work)
-    assert {path: (row["calls"], row["kind"], row["failed"]) for path, row in rows.items()} == {
+    assert {path: (row["calls"], row["kind"], row["failed_calls"]) for path, row in rows.items()} == {
         main: (1, "function", 0),
         f"{main}/one": (1, "block", 0),
         f"{main}/one/span": (1, "async", 0),
@@ -68,7 +68,7 @@ def test_a_library_owns_its_regions(work):
 @pytest.mark.parametrize("compiler, standard", [("g++", "c++98"), ("g++", "c++11"), ("clang++", "c++17")])
 def test_wrapped_calls_count_exceptions(work, compiler, standard):
     work.run(work.build("regions/calls.cpp", f"-std={standard}", *STRICT, compiler=compiler))
-    rows = {path: (row["calls"], row["failed"], row["thrown"]) for path, row in call_paths(work).items()}
+    rows = {path: (row["calls"], row["failed_calls"], row["thrown"]) for path, row in call_paths(work).items()}
     assert rows.pop("thrower(i)") == (5, 1, 2)
     assert rows.pop("thrower(1)") == (1, 0, 1)
     assert rows.pop("thrower(i)/inside") == (5, 0, 0)
@@ -105,7 +105,7 @@ def test_skip_nested_yields_only_to_force(work, case):
     case("skip_nested")
     assert calls_by_path(work) == {"quiet": 1, "quiet/forced": 1, "loud": 1, "loud/leaf": 1, "leaf": 1}
     assert skipped(work) == {"quiet": 5}
-    assert not any(row["failed"] for row in call_paths(work).values())
+    assert not any(row["failed_calls"] for row in call_paths(work).values())
 
 
 @pytest.mark.parametrize("name, expected", [
@@ -184,7 +184,7 @@ def test_frozen_tree_folds_new_regions(work, case):
 def test_reset_forgets_failures(work, case):
     case("reset")
     row = call_paths(work)["outer/abs(i)"]
-    assert (row["calls"], row["failed"]) == (2, 2)
+    assert (row["calls"], row["failed_calls"]) == (2, 2)
 
 
 def test_spans_end_on_another_thread(work, case):
@@ -203,4 +203,4 @@ def test_thread_pool_example(work):
 def test_regions_example(work):
     work.run(work.build(ROOT / "examples/regions.c"))
     row = call_paths(work)["process/filter/blur/simd_blur"]
-    assert (row["calls"], row["failed"], row["backend"], row["owner"]) == (20, 4, "SIMD", "library")
+    assert (row["calls"], row["failed_calls"], row["backend"], row["owner"]) == (20, 4, "SIMD", "library")

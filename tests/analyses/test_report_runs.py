@@ -174,7 +174,7 @@ def test_the_rank_that_ended_the_job_comes_first(work):
     work.mpirun(2, work.build("report/endings.c", "-DWITH_MPI", mpi=True), status=5)
     first, second = work.json("report")["endings"]
     assert first["text"].startswith("rank 1 called MPI_Abort with code 5 in solve > step")
-    assert second["ranks"] == [0] and "rank 0 waiting to receive from rank 1, tag 7" in second["text"]
+    assert second["ranks"] == "0" and "rank 0 waiting to receive from rank 1, tag 7" in second["text"]
 
 
 def test_warnings_are_kept(work, endings):

@@ -219,7 +219,7 @@ def test_a_ring_is_read_from_where_all_ranks_have_it(work):
     result = analyse(work, ranks)
     assert total(result["waits"], "state") == {"late sender": 5 * 2, "wait at barrier": 5 * 1}
     assert (result["messages"], result["unmatched_sends"]) == (5, 3)
-    assert "only its last part" in result["notes"][0]
+    assert "only its last part" in result["warnings"][0]
 
 
 def random_program(seed, size):

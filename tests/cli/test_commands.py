@@ -110,6 +110,17 @@ def test_commands_call_an_ending_by_one_name(work, ending, kind):
     assert work.json("runs")["runs"][0]["state"] == report["run"]["ending"] == report["ranks"][0]["ending"] == kind
 
 
+def test_events_are_in_the_text_report(work):
+    write_run(work.path, {"f": 1}, {"f": 1}, events=[(f"size {n}", n, 2.5) for n in range(1, 13)])
+    heading, rows = re.search(r"^(.*events.*)\nevent .*\n((?:size.*\n)+)", work.run("tarry", "report").stdout,
+                              re.M).groups()
+    assert heading.startswith("Top 10 of 12 events")
+    assert [[float(cell) for cell in row.split()[1:]] for row in rows.splitlines()] == [
+        [n, 2 * n, 2.5, 2.5, 2.5, 0] for n in range(12, 2, -1)]
+    assert len(work.json("report")["events"]) == 12
+    assert [event["name"] for event in work.json("report", "-n", 2)["events"]] == ["size 12", "size 11"]
+
+
 def test_a_failed_export_keeps_the_old_file(run):
     run.run("tarry", "export", "--format", "folded", "-o", "stacks")
     before = (run.path / "stacks").read_text()

@@ -94,8 +94,8 @@ def test_a_ring_keeps_the_end(work, endings, how, status):
     assert sum(path.stat().st_size for path in work.path.glob("tarry-data/*.trace")) < 1.01 * 2 ** 20
     result = work.json("waits")
     kept = 600000 - result["untraced_calls"]
-    assert 2 ** 20 / 12 < kept < 2 ** 20 / 6 and "only its last part" in result["notes"][0]
-    assert result["events"] - 2 * kept in (6, 7)  # the open calls, and perhaps half a call
+    assert 2 ** 20 / 12 < kept < 2 ** 20 / 6 and "only its last part" in result["warnings"][0]
+    assert result["event_count"] - 2 * kept in (6, 7)  # the open calls, and perhaps half a call
     assert count(calls(work, "--name", "outer")[0], "depth", "whole") == {("1", "false"): 1, ("2", "false"): 1}
 
 
@@ -119,7 +119,7 @@ def test_short_threads_share_a_buffer(work, endings):
 def test_a_thread_that_outlives_main(work, endings):
     work.run(endings, 0, 1, "outlive", env={**TRACE, "TARRY_TRACE_RING": "1"})
     result = work.json("waits")
-    assert result["complete"] and result["events"] > 2000
+    assert result["complete"] and result["event_count"] > 2000
 
 
 def test_timers_in_signal_handlers_garble_nothing(work, endings):
@@ -133,8 +133,8 @@ def check_trace_ended(work, result, cause, folder="."):
     assert result.stderr.count("\n") == 1 and "the trace in" in result.stderr and cause in result.stderr
     assert work.profile(f"{folder}/profile.0.0.0").rows["step"].calls == 1000000
     result = work.json("waits", folder)
-    assert result["complete"] and cause in result["notes"][0]
-    assert result["events"] > 100000 and result["untraced_calls"] > 100000
+    assert result["complete"] and cause in result["warnings"][0]
+    assert result["event_count"] > 100000 and result["untraced_calls"] > 100000
 
 
 def test_a_limit_on_file_size_ends_only_the_trace(work, endings):

@@ -22,7 +22,7 @@ def test_a_stored_trace_of_version_1(work):
     assert len(arrows(perfetto(work))) == 12 * 2 + 1
     assert len(calls(work, "--name", "exchange")[0]) == 4 * 2
     result = work.json("waits")
-    assert result["complete"] and result["notes"] == [] and result["waiting_seconds"] > 0
+    assert result["complete"] and result["warnings"] == [] and result["waiting_seconds"] > 0
 
 
 @pytest.fixture

@@ -238,7 +238,7 @@ def test_estimated_times_are_marked(page, work):
 
 def test_flow_graphs_are_drawn(page, work):
     work.run(work.build(ROOT / "examples/flow_graph.c"))
-    bottleneck = work.json("graph")["graphs"][0]["bottleneck"]
+    bottleneck = work.json("graph")["graphs"][0]["bottleneck_name"]
     nodes = page.open(work).browser.find_elements(By.CSS_SELECTOR, ".graph text:first-of-type")
     assert [node.text for node in sorted(nodes, key=lambda node: node.rect["x"])] == [
         "read", "decode", "encode", "write"]
@@ -258,6 +258,16 @@ def test_frames_are_drawn(page, work):
 def test_counts_are_not_shown_as_seconds(page, work):
     write_run(work.path / "run", {"f": 2.5}, metric="PAPI_TOT_INS")
     assert page.open(work, "run").texts("#timers td")[:3] == ["f", "100.0%", "2,500,000"]
+
+
+def test_counters_join_their_timers(page, work):
+    for metric, timers in [("TIME", {"f": 1, "g": 2}), ("PAPI_TOT_INS", {"f": 6, "g": 4}),
+                           ("PAPI_TOT_CYC", {"f": 2, "g": 8})]:
+        write_run(work.path / f"MULTI__{metric}", timers, metric=metric)
+    titles = page.open(work).texts("#timers th")
+    rows = [dict(zip(titles, page.texts(f"#timers tr:nth-child({n}) td"))) for n in (1, 2)]
+    assert [(row["Timer"], row["Per call"], row["PAPI_TOT_INS"], row["IPC"]) for row in rows] == [
+        ("g", "2.00 s", "4,000,000", "0.5"), ("f", "1.00 s", "6,000,000", "3")]
 
 
 def test_a_bad_file_is_named_in_the_page(page, work):

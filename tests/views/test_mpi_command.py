@@ -64,7 +64,7 @@ def test_gaps_in_the_data_are_named(work):
     (work.path / "profile.2.0.0").write_text("garbled")
     result = work.run("tarry", "mpi")
     assert "incomplete" in result.stdout and "profile.2.0.0" in result.stderr
-    assert work.json("mpi")["incomplete"] and work.json("mpi", "--matrix")["incomplete"]
+    assert work.json("mpi")["complete"] is work.json("mpi", "--matrix")["complete"] is False
 
 
 def test_a_run_without_mpi_and_a_folder_without_a_run(work):

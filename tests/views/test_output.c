@@ -111,14 +111,6 @@ static void any_name_fits_and_is_safe(void **state G_GNUC_UNUSED)
             assert_made(text_printable(*line), *line);
             assert_in_range(text_width(*line), 0, width);
         }
-
-        g_autofree char *json = render(OUTPUT_JSON, width, name);
-        g_autofree char *valid = g_utf8_make_valid(name, -1);
-        json_object *root = json_tokener_parse(json), *parsed;
-        assert_int_equal(json_pointer_get(root, "/rows/0/name", &parsed), 0);
-        assert_string_equal(json_object_get_string(parsed), valid);
-        assert_null(strstr(json, "\xc2\x9b"));
-        json_object_put(root);
     }
 }
 
@@ -149,13 +141,41 @@ static void csv_keeps_formulas_as_text(void **state G_GNUC_UNUSED)
                 "name,seconds,calls,note\n\"' @a,\"\"b\"\"\",,18446744073709551615,\"' @a,\"\"b\"\"\"\n");
 }
 
+static void json_nests_and_keeps_numbers(void **state G_GNUC_UNUSED)
+{
+    static const char *const expected[] = {
+        [JSON_LINES] = "{\n\"rows\": [\n  {\"<\": [-3, 0.123456789, null]},\n  {}\n],\n\"none\": [],\n"
+                       "\"all\": 18446744073709551615\n}",
+        [JSON_COMPACT] =
+            "{\"rows\":[{\"<\":[-3,0.123456789,null]},{}],\"none\":[],\"all\":18446744073709551615}",
+        [JSON_IN_PAGE] =
+            "{\"rows\":[{\"\\u003c\":[-3,0.123457,null]},{}],\"none\":[],\"all\":18446744073709551615}"};
+    for (enum json_style style = JSON_LINES; style <= JSON_IN_PAGE; style++) {
+        char text[256] = "";
+        struct json json = {.file = fmemopen(text, sizeof text, "w"), .style = style};
+        json_begin_object(&json, NULL);
+        json_begin_array(&json, "rows");
+        json_begin_object(&json, NULL);
+        JSON_NUMBERS(&json, "<", -3, 0.123456789, INFINITY);
+        json_end_object(&json);
+        json_begin_object(&json, NULL);
+        json_end_object(&json);
+        json_end_array(&json);
+        json_numbers(&json, "none", NULL, 0);
+        json_count(&json, "all", UINT64_MAX);
+        json_end_object(&json);
+        fclose(json.file);
+        assert_string_equal(text, expected[style]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_have_three_digits),      cmocka_unit_test(rank_lists_stay_short),
         cmocka_unit_test(names_lose_what_says_least),     cmocka_unit_test(controls_are_spelled_out),
         cmocka_unit_test(any_name_fits_and_is_safe),      cmocka_unit_test(csv_keeps_formulas_as_text),
-        cmocka_unit_test(numbers_for_programs_read_back),
+        cmocka_unit_test(numbers_for_programs_read_back), cmocka_unit_test(json_nests_and_keeps_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,4 @@
 """tarry top on real jobs, and in a real terminal."""
-import contextlib
 import os
 import signal
 import subprocess
@@ -7,40 +6,13 @@ import time
 
 import pytest
 
+from live_jobs import all_blocked, eventually, job, snapshot_when
 from support import PROGRAMS, Workspace
 
 
 @pytest.fixture(scope="module")
 def hang(tmp_path_factory):
     return Workspace(tmp_path_factory.mktemp("hang")).build("top/hang.c", mpi=True)
-
-
-@contextlib.contextmanager
-def job(work, *command, **options):
-    process = work.start(*command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, **options)
-    try:
-        yield process
-    finally:
-        process.terminate()
-        process.communicate()
-
-
-def eventually(look, holds):
-    deadline = time.monotonic() + 50
-    while not holds(seen := look()):
-        assert time.monotonic() < deadline, seen
-        time.sleep(0.2)
-    return seen
-
-
-def snapshot_when(work, holds):
-    eventually(lambda: list(work.path.glob("tarry-data/*.tarry")), bool)
-    eventually(lambda: work.run("tarry", "top", "--interval", 0, status=None).returncode, lambda code: code == 0)
-    return eventually(lambda: work.json("top", "--interval", 0), holds)
-
-
-def all_blocked(ranks):
-    return lambda top: top["hang"] and top["hang"]["blocked"] == ranks and len(top["ranks"]) == 4
 
 
 class Terminal:
@@ -109,7 +81,7 @@ def test_the_straggler_is_named_and_the_job_goes_on(work, hang):
         (work.path / "go").touch()
         assert mpirun.wait(50) == 0
     top = work.json("top")
-    assert not top["running"] and top["hang"] is None
+    assert not top["alive"] and top["hang"] is None
     assert {rank["state"] for rank in top["ranks"]} == {"ended"}
 
 
@@ -120,8 +92,8 @@ def test_a_running_program_shows_its_stacks_and_recent_timers(work, storage):
         snapshot_when(work, lambda top: {"late \x1b[2J", "helper"} <= {timer["name"] for timer in top["timers"]})
         top = eventually(lambda: work.json("top", "--threads"),
                          lambda top: top["recent_seconds"] < top["seconds"])
-        assert top["running"] and top["hang"] is None
-        assert [(row["thread"], row["pid"], row["stack"]) for row in top["ranks"]] == [
+        assert top["alive"] and top["hang"] is None
+        assert [(row["thread"], row["pid"], row["path"]) for row in top["ranks"]] == [
             (0, process.pid, "outer => late \x1b[2J"), (1, process.pid, "helper")]
         assert top["recent_seconds"] * 0.9 <= top["ranks"][0]["age_seconds"] <= top["seconds"]
         recent = {timer["name"]: timer["exclusive_seconds"] for timer in top["timers"]}

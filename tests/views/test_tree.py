@@ -91,7 +91,7 @@ def test_tags_and_tallies(work):
     tags = {path[-1]: (row["kind"], row["owner"], row["backend"]) for path, row in tree.items() if path}
     assert tags["filter"] == ("wrapper", "library", "GPU") and tags["begun"] == ("marker", "application", None)
     call = tree["frame", "attempt(number)"]
-    assert [call[key] for key in ("kind", "calls", "failed", "thrown")] == ["wrapped call", 5, 2, 1]
+    assert [call[key] for key in ("kind", "calls", "failed_calls", "thrown")] == ["wrapped call", 5, 2, 1]
     assert tree["frame", "quiet"]["skipped"] == 3
     shares = {row["name"]: row["share"] for row in work.json("tree")["backends"]}
     assert shares["frame"] == approx(tree["frame", "filter"]["share_of_parent"]) and shares["filter"] == 1

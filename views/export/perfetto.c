@@ -1,11 +1,12 @@
 /* Chrome's Trace Event Format. A rank is a process; a call is one complete event, written as it
- * ends; a message is a flow. */
+ * ends; a message is a flow. Events come by the million, so each is put together from prepared pieces. */
 #include "analyses/flow/stage_calls.h"
+#include "reader/support/readable.h"
 #include "reader/trace/replay/replay.h"
 #include "reader/trace/rows.h"
 #include "views/export/export.h"
 #include "views/export/sink.h"
-#include "views/output/output.h"
+#include "views/output/json.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -354,18 +355,18 @@ static void prepare(struct perfetto *perfetto)
     }
 }
 
-static void put_notes(struct perfetto *perfetto)
+static void write_notes(const struct perfetto *perfetto, FILE *file)
 {
     g_autoptr(GPtrArray) notes = trace_notes(perfetto->trace);
-    struct sink *sink = &perfetto->sink;
-    sink_text(sink, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"complete\":");
-    sink_text(sink, problems_leave_gaps(perfetto->run->problems) ? "false" : "true");
-    sink_text(sink, ",\"notes\":[");
-    for (unsigned i = 0; perfetto->trace->stream_count && i < notes->len; i++) {
-        sink_text(sink, i ? "," : "");
-        put_json(sink, notes->pdata[i]);
-    }
-    sink_text(sink, "]}}\n");
+    struct json json = {.file = file, .style = JSON_COMPACT};
+    json_begin_object(&json, "otherData");
+    json_count(&json, "version", JSON_VERSION);
+    json_flag(&json, "complete", !problems_leave_gaps(perfetto->run->problems));
+    json_begin_array(&json, "warnings");
+    for (unsigned i = 0; perfetto->trace->stream_count && i < notes->len; i++)
+        json_text(&json, NULL, notes->pdata[i]);
+    json_end_array(&json);
+    json_end_object(&json);
 }
 
 static void write_all(struct perfetto *perfetto, FILE *file)
@@ -383,8 +384,10 @@ static void write_all(struct perfetto *perfetto, FILE *file)
     prepare(perfetto);
     put_events(perfetto);
     put_frames(perfetto);
-    put_notes(perfetto);
+    sink_text(&perfetto->sink, "\n],\"displayTimeUnit\":\"ns\",");
     sink_close(&perfetto->sink);
+    write_notes(perfetto, file);
+    fputs("}\n", file);
     g_ptr_array_unref(perfetto->heads);
     g_ptr_array_unref(perfetto->names);
     for (uint32_t i = 0; i < trace->stream_count; i++) {

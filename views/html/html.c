@@ -1,48 +1,52 @@
 #include "views/html/page.h"
 
-static void add(struct page *page, const char *key, json_object *part)
+#include <stdlib.h>
+
+/* What comes early has first claim on the distinct colours, and on the room for text. */
+static void write_parts(struct page *page, struct time_window window)
 {
-    if (part)
-        json_object_object_add(page->data, key, part);
+    json_begin_object(page->json, NULL);
+    json_count(page->json, "version", JSON_VERSION);
+    json_flag(page->json, "hasTime", page->model->has_time);
+    page_run(page);
+    page_efficiencies(page);
+    page_ranks(page);
+    page_matrix(page);
+    page_placement(page);
+    if (page->may_have_flows) {
+        page_graphs(page);
+        page_frames(page);
+    }
+    page_call_sites(page);
+    page_files(page);
+    page_timers(page);
+    page_functions(page);
+    page_events(page);
+    page_flame(page);
+    page_timeline(page, window);
+    page_findings(page);
+    page_names(page);
+    json_end_object(page->json);
 }
 
+/* The data, whose size is bounded, goes to memory first: a run that fails must print nothing. */
 bool html_write(FILE *file, const struct model *model, const struct filter *filter, const struct order *order,
                 struct time_window window, GError **error)
 {
-    struct page page = {.model = model,
-                        .filter = filter,
-                        .order = order,
-                        .report = report_make(model),
-                        .may_have_flows = model->run->format == RUN_NATIVE,
-                        .data = json_object_new_object(),
-                        .names = json_object_new_array(),
-                        .name_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    /* What comes early has first claim on the distinct colours, and on the room for text. */
-    add(&page, "names", page.names);
-    add(&page, "hasTime", json_object_new_boolean(model->has_time));
-    add(&page, "run", page_run(&page));
-    add(&page, "efficiencies", page_efficiencies(&page));
-    add(&page, "ranks", page_ranks(&page));
-    add(&page, "matrix", page_matrix(&page));
-    add(&page, "placement", page_placement(&page));
-    if (page.may_have_flows) {
-        add(&page, "graphs", page_graphs(&page));
-        add(&page, "frames", page_frames(&page));
-    }
-    add(&page, "callSites", page_call_sites(&page));
-    add(&page, "files", page_files(&page));
-    add(&page, "timers", page_timers(&page));
-    add(&page, "functions", page_functions(&page));
-    add(&page, "events", page_events(&page));
-    add(&page, "flame", page_flame(&page));
-    add(&page, "timeline", page_timeline(&page, window));
-    add(&page, "findings", page_findings(&page));
+    char *data = NULL;
+    size_t size = 0;
+    struct json json = {.file = open_memstream(&data, &size), .style = JSON_IN_PAGE};
+    if (!json.file)
+        g_error("out of memory");
+    struct page page = page_make(model, filter, order, &json);
+    write_parts(&page, window);
+    if (ferror(json.file) || fclose(json.file) != 0)
+        g_error("out of memory");
     if (page.error)
         g_propagate_error(error, page.error);
     else
-        page_write(file, page.data);
-    json_object_put(page.data);
-    g_hash_table_unref(page.name_ids);
-    report_clear(&page.report);
+        page_write(file, data);
+    free(data);
+    page_clear(&page);
     return !page.error;
 }

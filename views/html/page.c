@@ -1,46 +1,51 @@
 #include "views/html/page.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { LONG_TEXT = 1000, SHORT_TEXT = 40, TEXT_BUDGET = 1500000, NAMES_BUDGET = 2500000 };
 
 #define NAMELESS "(a timer among too many to name)"
 
-static json_object *text_within(struct page *page, const char *text, size_t most)
+struct page_name {
+    char *full, *brief; /* the latter NULL if it is no shorter */
+    const char *kind;
+};
+
+static char *text_within(struct page *page, const char *text, size_t most)
 {
     size_t length = strnlen(text, most + 1);
     if (length > most)
         for (length = most; length > 0 && (text[length] & 0xc0) == 0x80;)
             length--;
     g_autofree char *cut = g_strdup_printf("%.*s%s", (int)length, text, text[length] ? "..." : "");
-    g_autofree char *printable = text_printable(cut);
+    char *printable = text_printable(cut);
     for (const char *at = printable; *at; at++)
         page->text_bytes += *at == '<' ? sizeof "\\u003c" - 1 : *at == '"' || *at == '\\' ? 2 : 1;
-    return json_object_new_string(printable);
+    return printable;
 }
 
-json_object *page_text(struct page *page, const char *text)
+static char *budgeted_text(struct page *page, const char *text)
 {
     return text_within(page, text, page->text_bytes < TEXT_BUDGET ? LONG_TEXT : SHORT_TEXT);
 }
 
-json_object *page_sentence(struct page *page, const char *format, ...)
+void page_text(struct page *page, const char *key, const char *text)
+{
+    g_autofree char *printable = budgeted_text(page, text);
+    json_text(page->json, key, printable);
+}
+
+void page_sentence(struct page *page, const char *key, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return text_within(page, text, LONG_TEXT);
+    g_autofree char *printable = text_within(page, text, LONG_TEXT);
+    json_text(page->json, key, printable);
 }
 
-json_object *page_place(struct page *page, const char *file, int line)
-{
-    g_autofree char *place = g_strdup_printf("%s:%d", text_file_name(file), line);
-    return line ? page_text(page, place) : NULL;
-}
-
-json_object *page_name(struct page *page, const char *name, uint32_t flags)
+uint32_t page_name(struct page *page, const char *name, uint32_t flags)
 {
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(page->name_ids, name));
     if (!count && page->text_bytes > NAMES_BUDGET) {
@@ -56,36 +61,34 @@ json_object *page_name(struct page *page, const char *name, uint32_t flags)
                            : flags & (TIMER_IDLE | TIMER_MPI)               ? "idle"
                            : g_str_equal(name, IMAGE_ROOT_NAME)             ? "root"
                                                                             : "work";
-        PAGE_ADD_ROW(page->names, page_text(page, name),
-                     g_str_equal(brief, name) ? NULL : page_text(page, brief), json_text(kind));
-        count = json_object_array_length(page->names);
+        struct page_name added = {.full = budgeted_text(page, name), .kind = kind};
+        added.brief = g_str_equal(brief, name) ? NULL : budgeted_text(page, brief);
+        count = g_array_append_val(page->names, added)->len;
         g_hash_table_insert(page->name_ids, g_strdup(name), GUINT_TO_POINTER(count));
     }
-    return page_integer(count - 1);
+    return count - 1;
 }
 
-json_object *page_number(double value)
+void page_names(struct page *page)
 {
-    char digits[32];
-    if (!isfinite(value))
-        return NULL;
-    if (fabs(value) < 0x1p53 && value == floor(value))
-        return page_integer((int64_t)value);
-    return json_object_new_double_s(value, g_ascii_formatd(digits, sizeof digits, "%.6g", value));
+    json_begin_array(page->json, "names");
+    for (guint i = 0; i < page->names->len; i++) {
+        const struct page_name *name = &g_array_index(page->names, struct page_name, i);
+        json_begin_array(page->json, NULL);
+        json_text(page->json, NULL, name->full);
+        json_text(page->json, NULL, name->brief);
+        json_text(page->json, NULL, name->kind);
+        json_end_array(page->json);
+    }
+    json_end_array(page->json);
 }
 
-json_object *page_seconds(double microseconds)
-{
-    return page_number(microseconds / 1e6);
-}
-
-json_object *page_fail(struct page *page, GError *error)
+void page_fail(struct page *page, GError *error)
 {
     if (page->error)
         g_error_free(error);
     else
         page->error = error;
-    return NULL;
 }
 
 size_t page_keep_largest(struct sortable *rows, size_t count, size_t most)
@@ -94,44 +97,41 @@ size_t page_keep_largest(struct sortable *rows, size_t count, size_t most)
     return MIN(count, most);
 }
 
-json_object *page_bins(const struct model *model, uint32_t bin_size)
+void page_bins(struct page *page, const char *key, uint32_t bin_size)
 {
-    json_object *bins = json_object_new_array();
+    const struct model *model = page->model;
+    json_begin_array(page->json, key);
     for (uint32_t first = 0; first < model->rank_count; first += bin_size)
-        PAGE_ADD_ROW(bins, page_integer(model->ranks[first].rank),
-                     page_integer(model->ranks[MIN(first + bin_size, model->rank_count) - 1].rank));
-    return bins;
+        JSON_NUMBERS(page->json, NULL, model->ranks[first].rank,
+                     model->ranks[MIN(first + bin_size, model->rank_count) - 1].rank);
+    json_end_array(page->json);
 }
 
-json_object *page_array(json_object *const *items, size_t count)
+static void clear_name(void *item)
 {
-    json_object *array = json_object_new_array_ext((int)count);
-    for (size_t i = 0; i < count; i++)
-        json_object_array_add(array, items[i]);
-    return array;
+    struct page_name *name = item;
+    g_free(name->full);
+    g_free(name->brief);
 }
 
-json_object *page_object(const struct page_member *members, size_t count)
+struct page page_make(const struct model *model, const struct filter *filter, const struct order *order,
+                      struct json *json)
 {
-    json_object *object = json_object_new_object();
-    for (size_t i = 0; i < count; i++)
-        json_object_object_add(object, members[i].key, members[i].value);
-    return object;
+    struct page page = {.model = model,
+                        .filter = filter,
+                        .order = order,
+                        .report = report_make(model),
+                        .may_have_flows = model->run->format == RUN_NATIVE,
+                        .json = json,
+                        .names = g_array_new(FALSE, FALSE, sizeof(struct page_name)),
+                        .name_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    g_array_set_clear_func(page.names, clear_name);
+    return page;
 }
 
-json_object *page_table(const char *columns, json_object *rows, int sorted, size_t omitted)
+void page_clear(struct page *page)
 {
-    if (json_object_array_length(rows) == 0) {
-        json_object_put(rows);
-        return NULL;
-    }
-    json_object *described = json_object_new_array();
-    g_auto(GStrv) each = g_strsplit(columns, "|", 0);
-    for (char **column = each; *column; column++) {
-        char *colon = strrchr(*column, ':');
-        *colon = '\0';
-        PAGE_ADD_ROW(described, json_text(*column), json_text(colon + 1));
-    }
-    return PAGE_OBJECT({"columns", described}, {"rows", rows}, {"sorted", page_integer(sorted)},
-                       {"omitted", page_integer((int64_t)omitted)});
+    g_array_unref(page->names);
+    g_hash_table_unref(page->name_ids);
+    report_clear(&page->report);
 }

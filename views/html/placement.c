@@ -1,5 +1,6 @@
 /* Which ranks may run on which cores. Hosts that are laid out alike are drawn once. */
-#include "views/html/page.h"
+#include "views/html/table.h"
+#include "views/report/report.h"
 
 enum { MOST_LAYOUTS = 8, MOST_RANKS_OF_HOST = 1024, MOST_TABLE_ROWS = 2000 };
 
@@ -52,54 +53,52 @@ static GArray *find_layouts(const GPtrArray *hosts)
     return layouts;
 }
 
-static json_object *layout_data(struct page *page, const struct layout *layout)
+static void add_layout(struct page *page, const struct layout *layout)
 {
     const struct model_rank *first = layout->ranks->pdata[0];
-    json_object *ranks = json_object_new_array();
+    struct json *json = page->json;
+    json_begin_object(json, NULL);
+    page_text(page, "host", first->host);
+    json_count(json, "hosts", layout->hosts);
+    json_text(json, "unit", *first->cores ? "core" : "CPU");
+    json_count(json, "places", *first->cores ? first->host_cores : first->host_cpus);
+    json_count(json, "numaNodes", first->host_numa_nodes);
+    json_count(json, "rankCount", layout->ranks->len);
+    json_begin_array(json, "ranks");
     for (guint i = 0; i < MIN(layout->ranks->len, MOST_RANKS_OF_HOST); i++) {
         const struct model_rank *rank = layout->ranks->pdata[i];
-        PAGE_ADD_ROW(ranks, page_integer(rank->rank), page_text(page, places_of(rank)));
+        json_begin_array(json, NULL);
+        json_count(json, NULL, rank->rank);
+        page_text(page, NULL, places_of(rank));
+        json_end_array(json);
     }
-    return PAGE_OBJECT({"host", page_text(page, first->host)}, {"hosts", page_integer(layout->hosts)},
-                       {"unit", json_text(*first->cores ? "core" : "CPU")},
-                       {"places", page_integer(*first->cores ? first->host_cores : first->host_cpus)},
-                       {"numaNodes", page_integer(first->host_numa_nodes)},
-                       {"rankCount", page_integer(layout->ranks->len)}, {"ranks", ranks});
+    json_end_array(json);
+    json_end_object(json);
 }
 
 /* Of too many ranks, those that compute longest. */
-static json_object *rank_table(struct page *page)
+static void add_ranks(struct page *page)
 {
-    const struct model *model = page->model;
-    const struct rank_load *loads = page->report.workload.ranks;
-    g_autofree struct sortable *ranks = g_new0(struct sortable, model->rank_count);
-    for (uint32_t i = 0; i < model->rank_count; i++)
-        ranks[i] = (struct sortable){&model->ranks[i], NULL, {loads[i].useful}};
-    size_t kept = page_keep_largest(ranks, model->rank_count, MOST_TABLE_ROWS);
-    json_object *rows = json_object_new_array();
-    for (size_t i = 0; i < kept; i++) {
-        const struct model_rank *rank = ranks[i].item;
-        const struct rank_load *load = &loads[rank - model->ranks];
-        PAGE_ADD_ROW(rows, page_integer(rank->rank), page_text(page, rank->host),
-                     page_text(page, places_of(rank)), page_text(page, rank->numa_nodes),
-                     page_integer(model_real_threads(rank)), page_seconds(load->useful),
-                     page_seconds(load->span - load->useful),
-                     rank->peak_memory_kib ? page_number((double)rank->peak_memory_kib * 1024) : NULL);
-    }
-    return page_table(
-        "Rank:rank|Host:text|Cores:text|NUMA:text|Threads:count|Outside MPI:seconds|In MPI:seconds|"
-        "Memory:bytes",
-        rows, 5, model->rank_count - kept);
+    struct page_table table;
+    PAGE_TABLE_OPEN(&table, page, "table", "ranks", {"rank", "Rank"}, {"host", "Host"},
+                    {*page->model->ranks->cores ? "cores" : "cpus", "Cores"}, {"numa_nodes", "NUMA"},
+                    {"threads", "Threads"}, {"useful_seconds", "Outside MPI"}, {"mpi_seconds", "In MPI"},
+                    {"peak_memory_bytes", "Memory"});
+    struct order order = {.key = SORT_TIME, .limit = MOST_TABLE_ROWS};
+    page_table_close(&table, "useful_seconds", view_ranks(&table.out, &page->report, &order));
 }
 
-json_object *page_placement(struct page *page)
+void page_placement(struct page *page)
 {
     g_autoptr(GPtrArray) hosts = ranks_by_host(page->model);
     g_autoptr(GArray) layouts = find_layouts(hosts);
-    json_object *shown = json_object_new_array();
-    for (guint i = 0; i < MIN(layouts->len, MOST_LAYOUTS); i++)
-        json_object_array_add(shown, layout_data(page, &g_array_index(layouts, struct layout, i)));
-    return PAGE_OBJECT({"layouts", shown},
-                       {"omitted", page_integer(layouts->len - MIN(layouts->len, MOST_LAYOUTS))},
-                       {"table", rank_table(page)});
+    guint shown = MIN(layouts->len, MOST_LAYOUTS);
+    json_begin_object(page->json, "placement");
+    json_begin_array(page->json, "layouts");
+    for (guint i = 0; i < shown; i++)
+        add_layout(page, &g_array_index(layouts, struct layout, i));
+    json_end_array(page->json);
+    json_count(page->json, "omitted", layouts->len - shown);
+    add_ranks(page);
+    json_end_object(page->json);
 }

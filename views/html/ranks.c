@@ -101,50 +101,57 @@ static void visit(void *shared, const struct process *process)
 }
 
 /* Each bin's mean; and if bins have several ranks, its highest value and the rank of that. */
-static json_object *binned(const struct heat *heat, uint32_t row, uint32_t bin_size)
+static void add_binned(struct json *json, const struct heat *heat, uint32_t row, uint32_t bin_size)
 {
     const struct model *model = heat->model;
-    json_object *means = json_object_new_array();
-    json_object *highest = bin_size > 1 ? json_object_new_array() : NULL;
-    json_object *ranks = bin_size > 1 ? json_object_new_array() : NULL;
-    for (uint32_t first = 0; first < model->rank_count; first += bin_size) {
+    double means[MOST_COLUMNS], highest[MOST_COLUMNS], ranks[MOST_COLUMNS];
+    size_t bins = 0;
+    for (uint32_t first = 0; first < model->rank_count; first += bin_size, bins++) {
         uint32_t end = MIN(first + bin_size, model->rank_count), top = first;
         double sum = 0;
         for (uint32_t i = first; i < end; i++) {
             sum += heat->times[i][row];
             top = heat->times[i][row] > heat->times[top][row] ? i : top;
         }
-        json_object_array_add(means, page_seconds(sum / (end - first)));
-        if (highest) {
-            json_object_array_add(highest, page_seconds(heat->times[top][row]));
-            json_object_array_add(ranks, page_integer(model->ranks[top].rank));
-        }
+        means[bins] = sum / (end - first) / 1e6;
+        highest[bins] = heat->times[top][row] / 1e6;
+        ranks[bins] = model->ranks[top].rank;
     }
-    return PAGE_OBJECT({"mean", means}, {"highest", highest}, {"highestRank", ranks});
+    json_numbers(json, "mean", means, bins);
+    if (bin_size > 1) {
+        json_numbers(json, "highest", highest, bins);
+        json_numbers(json, "highestRank", ranks, bins);
+    }
 }
 
-static json_object *heat_data(struct page *page, const struct heat *heat)
+static void add_heat(struct page *page, const struct heat *heat)
 {
+    struct json *json = page->json;
     uint32_t bin_size = page_bin_size(page->model, MOST_COLUMNS);
-    json_object *rows = json_object_new_array();
+    json_begin_object(json, "ranks");
+    page_bins(page, "bins", bin_size);
+    json_begin_array(json, "rows");
     for (uint32_t i = 0; i < heat->row_count; i++) {
         const struct model_timer *timer = heat->rows[i].timer;
-        json_object *row = binned(heat, i, bin_size);
-        json_object_object_add(row, "name", page_name(page, heat->rows[i].name, timer ? timer->flags : 0));
-        json_object_object_add(row, "overall", page_seconds(heat->rows[i].spread->mean));
-        json_object_object_add(row, "sampled", json_object_new_boolean(!timer));
-        json_object_object_add(row, "estimated",
-                               json_object_new_boolean(timer && timer->marks & MARK_ESTIMATED));
-        json_object_array_add(rows, row);
+        json_begin_object(json, NULL);
+        add_binned(json, heat, i, bin_size);
+        json_count(json, "name", page_name(page, heat->rows[i].name, timer ? timer->flags : 0));
+        json_seconds(json, "overall", heat->rows[i].spread->mean);
+        json_flag(json, "sampled", !timer);
+        json_flag(json, "estimated", timer && timer->marks & MARK_ESTIMATED);
+        json_end_object(json);
     }
-    return PAGE_OBJECT({"bins", page_bins(page->model, bin_size)}, {"rows", rows},
-                       {"total", binned(heat, MOST_ROWS, bin_size)});
+    json_end_array(json);
+    json_begin_object(json, "total");
+    add_binned(json, heat, MOST_ROWS, bin_size);
+    json_end_object(json);
+    json_end_object(json);
 }
 
-json_object *page_ranks(struct page *page)
+void page_ranks(struct page *page)
 {
     if (page->model->rank_count == 1)
-        return NULL;
+        return;
     g_autoptr(GHashTable) timers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) functions = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree void *times = g_malloc0_n(page->model->rank_count, sizeof(float[MOST_ROWS + 1]));
@@ -152,9 +159,11 @@ json_object *page_ranks(struct page *page)
     choose_rows(&heat);
     GError *error = NULL;
     if (!heat.row_count)
-        return NULL;
-    if (!run_walk(page->model->run, page->filter, &(struct visitor){.visit = visit}, &heat, &error))
-        return page_fail(page, error);
+        return;
+    if (!run_walk(page->model->run, page->filter, &(struct visitor){.visit = visit}, &heat, &error)) {
+        page_fail(page, error);
+        return;
+    }
     page->may_have_flows = heat.saw_flows;
-    return heat_data(page, &heat);
+    add_heat(page, &heat);
 }

@@ -3,90 +3,112 @@
 
 enum { MOST_ENDINGS = 8, MOST_NOTES = 20 };
 
-static void add_fact(json_object *facts, const char *name, const char *value)
+static void add_fact(struct json *json, const char *name, const char *value)
 {
-    PAGE_ADD_ROW(facts, json_text(name), json_text(value));
+    json_begin_array(json, NULL);
+    json_text(json, NULL, name);
+    json_text(json, NULL, value);
+    json_end_array(json);
 }
 
-static const struct ending_group *ending_at(const struct page *page, guint index)
-{
-    return &g_array_index(page->report.endings, struct ending_group, index);
-}
-
-json_object *page_run(struct page *page)
+void page_run(struct page *page)
 {
     const struct model *model = page->model;
-    json_object *facts = json_object_new_array();
+    struct json *json = page->json;
+    json_begin_object(json, "run");
+    page_text(page, "command", *model->command ? model->command : model->run->path);
+    json_begin_array(json, "facts");
     g_autofree char *ranks = g_strconcat(text_count(model->rank_count).text,
                                          model->rank_count < model->run->world_size ? " of " : NULL,
                                          text_count(model->run->world_size).text, NULL);
-    add_fact(facts, "Ranks", ranks);
-    add_fact(facts, "Threads", text_count(model->thread_count).text);
+    add_fact(json, "Ranks", ranks);
+    add_fact(json, "Threads", text_count(model->thread_count).text);
     if (*model->ranks[0].host)
-        add_fact(facts, "Hosts", text_count(model->host_count).text);
+        add_fact(json, "Hosts", text_count(model->host_count).text);
     if (model->has_time)
-        add_fact(facts, "Wall time", text_time(model->wall).text);
+        add_fact(json, "Wall time", text_time(model->wall).text);
     if (page->report.peak_memory.ranks)
-        add_fact(facts, "Peak memory", text_bytes(page->report.peak_memory.max).text);
+        add_fact(json, "Peak memory", text_bytes(page->report.peak_memory.max).text);
     g_autoptr(GDateTime) start = g_date_time_new_from_unix_local(model->run->start_ns / 1000000000);
     if (start && model->run->start_ns) {
         g_autofree char *text = g_date_time_format(start, "%F %R");
-        add_fact(facts, "Started", text);
+        add_fact(json, "Started", text);
     }
     if (model->run->format == RUN_NATIVE)
-        add_fact(facts, "Ending", ending_at(page, 0)->ending.kind);
-    return PAGE_OBJECT({"command", page_text(page, *model->command ? model->command : model->run->path)},
-                       {"facts", facts});
+        add_fact(json, "Ending", report_ending(&page->report, 0)->ending.kind);
+    json_end_array(json);
+    json_end_object(json);
 }
 
-static void add_efficiency(json_object *list, const char *name, double value, const char *meaning)
+static void add_efficiency(struct json *json, const char *name, double value, const char *meaning)
 {
-    PAGE_ADD_ROW(list, json_text(name), page_number(value), json_text(meaning));
+    json_begin_array(json, NULL);
+    json_text(json, NULL, name);
+    json_number(json, NULL, value);
+    json_text(json, NULL, meaning);
+    json_end_array(json);
 }
 
-json_object *page_efficiencies(struct page *page)
+void page_efficiencies(struct page *page)
 {
     const struct workload *workload = &page->report.workload;
-    if (!page->model->has_time || (page->model->rank_count == 1 && !workload->hybrid))
-        return NULL;
-    json_object *list = json_object_new_array();
-    add_efficiency(list, "Parallel", workload->overall.parallel,
+    struct json *json = page->json;
+    if (!report_has_efficiencies(&page->report))
+        return;
+    json_begin_array(json, "efficiencies");
+    add_efficiency(json, "Parallel", workload->overall.parallel,
                    "Mean useful time over the runtime: load balance times communication");
-    add_efficiency(list, "Load balance", workload->overall.load_balance, "Mean useful time over the largest");
-    add_efficiency(list, "Communication", workload->overall.communication,
+    add_efficiency(json, "Load balance", workload->overall.load_balance, "Mean useful time over the largest");
+    add_efficiency(json, "Communication", workload->overall.communication,
                    "The largest useful time over the runtime");
     if (workload->hybrid && workload->uses_mpi) {
-        add_efficiency(list, "Parallel, of MPI", workload->mpi.parallel, "Time outside MPI over the runtime");
-        add_efficiency(list, "Parallel, of threads", workload->threads.parallel,
+        add_efficiency(json, "Parallel, of MPI", workload->mpi.parallel, "Time outside MPI over the runtime");
+        add_efficiency(json, "Parallel, of threads", workload->threads.parallel,
                        "Parallel efficiency over that of MPI: POP's multiplicative form");
     }
-    return list;
+    json_end_array(json);
 }
 
-static json_object *warnings_and_notes(struct page *page, json_object *notes)
+static void add_endings(struct page *page)
 {
-    json_object *warnings = json_object_new_array();
-    for (guint i = 0; ending_at(page, 0)->ending.gravity && i < MIN(page->report.endings->len, MOST_ENDINGS);
-         i++) {
-        g_autofree char *text = ending_group_describe(page->model, ending_at(page, i));
-        json_object_array_add(warnings, page_sentence(page, "%c%s.", g_ascii_toupper(*text), text + 1));
+    const struct report *report = &page->report;
+    for (guint i = 0; !report_ended_normally(report) && i < MIN(report->endings->len, MOST_ENDINGS); i++) {
+        g_autofree char *text = ending_group_describe(page->model, report_ending(report, i));
+        page_sentence(page, NULL, "%c%s.", g_ascii_toupper(*text), text + 1);
     }
-    const GArray *trust = page->report.trust.notes;
-    for (guint i = 0; i < MIN(trust->len, MOST_NOTES); i++) {
-        const struct trust_note *note = &g_array_index(trust, struct trust_note, i);
-        json_object_array_add(note->serious ? warnings : notes, page_sentence(page, "%s", note->text));
-    }
-    return warnings;
 }
 
-json_object *page_findings(struct page *page)
+static void add_notes(struct page *page, bool serious)
 {
-    json_object *list = json_object_new_array(), *notes = json_object_new_array();
+    const GArray *notes = page->report.trust.notes;
+    for (guint i = 0; i < MIN(notes->len, MOST_NOTES); i++) {
+        const struct trust_note *note = &g_array_index(notes, struct trust_note, i);
+        if (note->serious == serious)
+            page_sentence(page, NULL, "%s", note->text);
+    }
+}
+
+void page_findings(struct page *page)
+{
+    struct json *json = page->json;
+    json_begin_object(json, "findings");
+    json_text(json, "verdict", findings_verdict(page->model, page->report.findings));
+    json_begin_array(json, "list");
     for (guint i = 0; i < page->report.findings->len; i++) {
         const struct finding *finding = &g_array_index(page->report.findings, struct finding, i);
-        PAGE_ADD_ROW(list, page_seconds(finding->saving), page_sentence(page, "%s", finding->text),
-                     json_text(finding->advice));
+        json_begin_array(json, NULL);
+        json_seconds(json, NULL, finding->saving);
+        page_sentence(page, NULL, "%s", finding->text);
+        json_text(json, NULL, finding->advice);
+        json_end_array(json);
     }
-    return PAGE_OBJECT({"list", list}, {"warnings", warnings_and_notes(page, notes)}, {"notes", notes},
-                       {"verdict", json_text(findings_verdict(page->model, page->report.findings))});
+    json_end_array(json);
+    json_begin_array(json, "warnings");
+    add_endings(page);
+    add_notes(page, true);
+    json_end_array(json);
+    json_begin_array(json, "notes");
+    add_notes(page, false);
+    json_end_array(json);
+    json_end_object(json);
 }

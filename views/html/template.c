@@ -11,17 +11,6 @@ EMBED(page_markup, "views/html/page/page.html");
 EMBED(page_style, "views/html/page/page.css");
 EMBED(page_script, PAGE_SCRIPT);
 
-/* With no '<' in it, nothing in the data can end its element. */
-static void write_data(FILE *file, json_object *data)
-{
-    const char *rest = json_object_to_json_string_ext(data, JSON_C_TO_STRING_NOSLASHESCAPE);
-    for (const char *bracket; (bracket = strchr(rest, '<')); rest = bracket + 1) {
-        fwrite(rest, 1, bracket - rest, file);
-        fputs("\\u003c", file);
-    }
-    fputs(rest, file);
-}
-
 /* The page's policy lets this one script run, and nothing be fetched. */
 static void write_script_hash(FILE *file)
 {
@@ -34,7 +23,7 @@ static void write_script_hash(FILE *file)
     fputs(text, file);
 }
 
-void page_write(FILE *file, json_object *data)
+void page_write(FILE *file, const char *data)
 {
     const char *rest = page_markup;
     for (const char *marker; (marker = strstr(rest, "{{")); rest = strstr(marker, "}}") + 2) {
@@ -46,7 +35,7 @@ void page_write(FILE *file, json_object *data)
         else if (g_str_has_prefix(marker, "{{script-hash}}"))
             write_script_hash(file);
         else
-            write_data(file, data);
+            fputs(data, file);
     }
     fputs(rest, file);
 }

@@ -3,6 +3,8 @@
 #include "views/html/page.h"
 #include "views/html/slices.h"
 
+#include <math.h>
+
 enum {
     MOST_RANKS = 64,
     RANKS_IN_A_ROW = 8, /* neighbours are taken together, since it is they who exchange messages */
@@ -137,94 +139,96 @@ static void read_events(struct timeline *timeline)
 
 /* In `unit`s: the gap from the slice before, the length and the name. For several calls the name is
  * -1 - name, and their number and percentage of the length follow. */
-static json_object *row_data(struct page *page, const struct trace *trace, const GArray *row, int64_t unit)
+static void add_row(struct page *page, const struct trace *trace, const GArray *row, int64_t unit)
 {
-    json_object *numbers = json_object_new_array_ext(3 * (int)row->len);
+    struct json *json = page->json;
     int64_t at = 0;
+    json_begin_array(json, NULL);
     for (guint i = 0; i < row->len; i++) {
         const struct slice *slice = &g_array_index(row, struct slice, i);
         const struct trace_timer *timer = &trace->timers[slice->timer];
-        json_object *name = page_name(page, timer->name, timer->flags);
-        json_object_array_add(numbers, page_integer(slice->start / unit - at));
-        at = slice->end / unit;
-        json_object_array_add(numbers, page_integer(at - slice->start / unit));
-        json_object_array_add(numbers, name);
+        double name = page_name(page, timer->name, timer->flags);
+        int64_t start = slice->start / unit, end = slice->end / unit;
+        json_number(json, NULL, (double)(start - at));
+        json_number(json, NULL, (double)(end - start));
+        json_number(json, NULL, slice->calls > 1 ? -1 - name : name);
+        at = end;
         if (slice->calls > 1) {
-            json_object_set_int64(name, -1 - json_object_get_int64(name));
-            json_object_array_add(numbers, page_integer((int64_t)slice->calls));
-            json_object_array_add(numbers,
-                                  page_integer((int64_t)(100 * (double)slice->busy /
-                                                         (double)MAX(slice->end - slice->start, 1))));
+            json_count(json, NULL, slice->calls);
+            json_number(json, NULL,
+                        trunc(100 * (double)slice->busy / (double)MAX(slice->end - slice->start, 1)));
         }
     }
-    return numbers;
+    json_end_array(json);
 }
 
-static json_object *track_data(struct page *page, const struct timeline *timeline, uint32_t index,
-                               int64_t unit)
+static void add_track(struct page *page, const struct timeline *timeline, uint32_t index, int64_t unit)
 {
     const struct trace_stream *stream = &timeline->trace->streams[index];
     g_autofree char *process = trace_process_label(stream->process), *thread = trace_stream_label(stream);
     g_autofree char *label =
         g_strconcat(process, stream->process->stream_count > 1 ? ", " : NULL, thread, NULL);
-    json_object *rows = json_object_new_array();
+    json_begin_object(page->json, NULL);
+    page_text(page, "label", label);
+    json_begin_array(page->json, "rows");
     for (int row = 0; row < MOST_ROWS; row++)
         if (timeline->tracks[index].rows[row])
-            json_object_array_add(rows,
-                                  row_data(page, timeline->trace, timeline->tracks[index].rows[row], unit));
-    return PAGE_OBJECT({"label", page_text(page, label)}, {"rows", rows});
+            add_row(page, timeline->trace, timeline->tracks[index].rows[row], unit);
+    json_end_array(page->json);
+    json_end_object(page->json);
 }
 
-static json_object *notes_data(struct page *page, const struct timeline *timeline)
+static void add_notes(struct page *page, const struct timeline *timeline)
 {
     const struct trace *trace = timeline->trace;
-    json_object *notes = json_object_new_array();
+    json_begin_array(page->json, "notes");
     if (page->model->rank_count > MOST_RANKS || (uint32_t)timeline->track_count < trace->stream_count)
-        json_object_array_add(notes,
-                              page_sentence(page, "It shows %d of %s; --rank and --thread pick others.",
-                                            timeline->track_count,
-                                            text_counted(page->model->thread_count, "thread").text));
+        page_sentence(page, NULL, "It shows %d of %s; --rank and --thread pick others.",
+                      timeline->track_count, text_counted(page->model->thread_count, "thread").text);
     if (timeline->slices.resolution)
-        json_object_array_add(
-            notes, page_sentence(page, "Calls under %s are merged; --from and --to give more detail.",
-                                 text_time((double)timeline->slices.resolution / 1e3).text));
+        page_sentence(page, NULL, "Calls under %s are merged; --from and --to give more detail.",
+                      text_time((double)timeline->slices.resolution / 1e3).text);
     if (timeline->too_deep)
-        json_object_array_add(notes, page_sentence(page, "Calls over %d deep are left out.", MOST_ROWS - 1));
+        page_sentence(page, NULL, "Calls over %d deep are left out.", MOST_ROWS - 1);
     g_autoptr(GPtrArray) lacks = trace_notes(trace);
     for (guint i = 0; i < MIN(lacks->len, 10); i++)
-        json_object_array_add(notes, page_sentence(page, "%s", (const char *)lacks->pdata[i]));
-    return notes;
+        page_sentence(page, NULL, "%s", (const char *)lacks->pdata[i]);
+    json_end_array(page->json);
 }
 
-static json_object *timeline_data(struct page *page, const struct timeline *timeline)
+static void add_timeline(struct page *page, const struct timeline *timeline)
 {
+    struct json *json = page->json;
     int64_t unit = MAX(timeline->slices.resolution / 256, 1);
-    json_object *tracks = json_object_new_array(), *messages = json_object_new_array();
+    json_begin_object(json, "timeline");
+    json_number(json, "unit", (double)unit);
+    json_begin_array(json, "tracks");
     for (uint32_t i = 0; i < timeline->trace->stream_count; i++)
         if (timeline->tracks[i].index >= 0)
-            json_object_array_add(tracks, track_data(page, timeline, i, unit));
+            add_track(page, timeline, i, unit);
+    json_end_array(json);
+    json_begin_array(json, "messages");
     for (guint i = 0; i < timeline->arrows->len; i++) {
         const struct arrow *arrow = &g_array_index(timeline->arrows, struct arrow, i);
-        PAGE_ADD_ROW(messages, page_integer(arrow->from), page_integer(arrow->to),
-                     page_integer(arrow->sent / unit),
-                     page_integer(arrow->received / unit - arrow->sent / unit),
-                     page_number((double)arrow->bytes), page_integer(arrow->tag));
+        int64_t sent = arrow->sent / unit, received = arrow->received / unit;
+        JSON_NUMBERS(json, NULL, arrow->from, arrow->to, (double)sent, (double)(received - sent),
+                     (double)arrow->bytes, arrow->tag);
     }
-    return PAGE_OBJECT({"unit", page_integer(unit)}, {"tracks", tracks}, {"messages", messages},
-                       {"messageCount", page_integer((int64_t)timeline->messages)},
-                       {"notes", notes_data(page, timeline)});
+    json_end_array(json);
+    json_count(json, "messageCount", timeline->messages);
+    add_notes(page, timeline);
+    json_end_object(json);
 }
 
-json_object *page_timeline(struct page *page, struct time_window window)
+void page_timeline(struct page *page, struct time_window window)
 {
     if (page->model->run->format != RUN_NATIVE)
-        return NULL;
+        return;
     g_autofree char *ranks = chosen_ranks(page);
     struct filter filter = {0};
     filter_add_ranks(&filter, ranks, NULL);
     struct filter with_threads = {.ranks = filter.ranks, .threads = page->filter->threads};
     struct trace *trace = trace_open(page->model->run, &with_threads, NULL);
-    json_object *data = NULL;
     if (trace) {
         g_autofree struct track *tracks = g_new0(struct track, trace->stream_count);
         g_autoptr(GArray) arrows = g_array_new(FALSE, FALSE, sizeof(struct arrow));
@@ -237,7 +241,7 @@ json_object *page_timeline(struct page *page, struct time_window window)
         choose_tracks(&timeline);
         read_events(&timeline);
         if (timeline.slices.count)
-            data = timeline_data(page, &timeline);
+            add_timeline(page, &timeline);
         else if (window.from > 0)
             read_fail(page->error ? NULL : &page->error, "--from lies past the end of the trace, at %s",
                       text_time((double)trace->duration / 1e3).text);
@@ -245,5 +249,4 @@ json_object *page_timeline(struct page *page, struct time_window window)
         trace_close(trace);
     }
     filter_clear(&filter);
-    return data;
 }

@@ -109,7 +109,7 @@ static void put_pair(struct table *table, const struct rank_pair *pair)
 
 void view_matrix(struct output *out, const struct model *model, const struct traffic_summary *traffic)
 {
-    output_member(out, "pair_count", json_object_new_uint64(traffic->pair_count));
+    json_count(output_json(out), "pair_count", traffic->pair_count);
     if (!traffic->pair_count) {
         output_heading(out, "No matrix");
         output_line(out, STYLE_PLAIN,
@@ -152,6 +152,6 @@ bool view_pairs(struct output *out, struct run *run, const struct filter *filter
         fputs("tarry mpi: " NO_PEERS_IN_TEXT "\n", stderr);
     open_list(&list);
     table_close(list.table);
-    output_member(out, "incomplete", json_object_new_boolean(problems_leave_gaps(run->problems)));
+    json_flag(output_json(out), "complete", !problems_leave_gaps(run->problems));
     return true;
 }

@@ -9,6 +9,8 @@
 /* Time by rank, function and call site. False, with a line that says so, if the run made no MPI call. */
 bool view_mpi_time(struct output *out, const struct model *model, const struct traffic_summary *traffic,
                    const struct order *order);
+/* The call sites alone. Returns how many were left out. */
+size_t view_call_sites(struct output *out, const struct model *model, const struct order *order);
 /* Totals, sizes and hosts. */
 void view_traffic(struct output *out, const struct model *model, const struct traffic_summary *traffic);
 

@@ -10,7 +10,7 @@ enum { USUAL_RANKS = 16, USUAL_FUNCTIONS = 10, USUAL_SITES = 15 };
 
 static size_t rows_to_show(const struct output *out, const struct order *order, size_t count, size_t usual)
 {
-    size_t limit = order_limit(order, count, out->format == OUTPUT_TEXT ? usual : 0);
+    size_t limit = order_limit(order, count, output_usual_rows(out, usual));
     return MIN(limit, count);
 }
 
@@ -41,10 +41,11 @@ static void print_headline(struct output *out, const struct model *model, const 
         most = mpi_time(&workload->ranks[i]) > mpi_time(&workload->ranks[most]) ? i : most;
     }
     bool is_incomplete = problems_leave_gaps(model->run->problems);
-    output_member(out, "rank_count", json_object_new_int64(model->rank_count));
-    output_member(out, "host_count", json_object_new_int64(model->host_count));
-    output_member(out, "incomplete", json_object_new_boolean(is_incomplete));
-    output_member(out, "mpi_share", json_number(share_of(time, span)));
+    struct json *json = output_json(out);
+    json_count(json, "rank_count", model->rank_count);
+    json_count(json, "host_count", model->host_count);
+    json_flag(json, "complete", !is_incomplete);
+    json_number(json, "mpi_share", share_of(time, span));
 
     output_line(out, STYLE_BOLD, "%s on %s spent %s of %s in MPI, not counting MPI_Init and MPI_Finalize.",
                 text_counted(model->rank_count, "rank").text,
@@ -77,13 +78,12 @@ static void print_ranks(struct output *out, const struct model *model, const str
 {
     static const struct column columns[] = {
         {"rank", "rank", COLUMN_INTEGER, 0},
-        {"host", NULL, COLUMN_TEXT, 0},
-        {NULL, "host", COLUMN_TEXT, COLUMN_SPARSE},
-        {"wall_seconds", NULL, COLUMN_TIME, 0},
+        {"host", "host", COLUMN_TEXT, COLUMN_SPARSE},
+        {"runtime_seconds", NULL, COLUMN_TIME, 0},
         {"mpi_seconds", "in MPI", COLUMN_TIME, 0},
         {"mpi_share", "share", COLUMN_SHARE, 0},
         {"collective_seconds", "collectives", COLUMN_TIME, 0},
-        {"io_seconds", NULL, COLUMN_TIME, 0},
+        {"mpi_io_seconds", NULL, COLUMN_TIME, 0},
         {"messages_sent", "sends", COLUMN_COUNT, COLUMN_SPARSE},
         {"bytes_sent", "sent", COLUMN_BYTES, COLUMN_SPARSE},
         {"messages_received", NULL, COLUMN_COUNT, 0},
@@ -110,8 +110,8 @@ static void print_ranks(struct output *out, const struct model *model, const str
         const struct rank_load *load = &workload->ranks[rank - model->ranks];
         const struct rank_traffic *messages = &traffic->ranks[rank - model->ranks];
         table_count(table, rank->rank);
+        table_spare(table, model->host_count <= 1);
         table_text(table, rank->host);
-        table_text(table, model->host_count > 1 ? rank->host : NULL);
         table_number(table, load->span);
         table_number(table, mpi_time(load));
         table_number(table, share_of(mpi_time(load), load->span));
@@ -152,10 +152,8 @@ static void put_time(struct table *table, const struct model_timer *timer, uint6
 {
     const double times[] = {time->sum, time->mean, time->max};
     table_count(table, calls);
-    for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
-        table_decorate(table, timer->marks & MARK_ESTIMATED ? ESTIMATE_MARK : NULL, NULL);
-        table_number(table, times[i]);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
+        table_figure(table, times[i], timer->marks & MARK_ESTIMATED);
     table_count(table, time->max_rank);
 }
 
@@ -252,7 +250,7 @@ static void put_place(struct table *table, const struct model_place *place)
     table_text(table, place->module);
 }
 
-static void print_sites(struct output *out, const struct model *model, const struct order *order)
+size_t view_call_sites(struct output *out, const struct model *model, const struct order *order)
 {
     static const struct column columns[] = {
         {"site", NULL, COLUMN_INTEGER, 0},
@@ -282,19 +280,17 @@ static void print_sites(struct output *out, const struct model *model, const str
         const struct model_call_site *site = rows[row].item;
         g_autofree char *sizes = describe_sizes(site);
         table_count(table, row + 1);
-        table_text(table, rows[row].name);
+        table_timer(table, rows[row].name, model->timers[site->timer].flags);
         put_place(table, site->place);
         put_time(table, &model->timers[site->timer], site->calls, &site->time);
-        if (moves_data(site) || out->format != OUTPUT_TEXT)
-            table_count(table, site->bytes);
-        else
-            table_number(table, NAN);
+        table_spare(table, !moves_data(site));
+        table_count(table, site->bytes);
         table_text(table, sizes);
     }
     table_close(table);
     note_rest(out, shown, sites->len);
-    if (out->format != OUTPUT_TEXT)
-        print_site_sizes(out, rows, shown);
+    print_site_sizes(out, rows, shown);
+    return sites->len - shown;
 }
 
 bool view_mpi_time(struct output *out, const struct model *model, const struct traffic_summary *traffic,
@@ -313,6 +309,6 @@ bool view_mpi_time(struct output *out, const struct model *model, const struct t
     print_ranks(out, model, &workload, traffic, order);
     workload_clear(&workload);
     print_functions(out, model, order);
-    print_sites(out, model, order);
+    view_call_sites(out, model, order);
     return true;
 }

@@ -126,8 +126,6 @@ void view_traffic(struct output *out, const struct model *model, const struct tr
     if (model->run->format != RUN_NATIVE)
         output_line(out, STYLE_DIM,
                     "TAU's files have no call sites, and of sizes only what their events hold.");
-    if (out->format == OUTPUT_TEXT)
-        draw_sizes(out, traffic);
-    else
-        list_sizes(out, traffic);
+    draw_sizes(out, traffic);
+    list_sizes(out, traffic);
 }

@@ -1,7 +1,6 @@
 #include "views/output/output.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -42,16 +41,18 @@ struct output output_open(FILE *file, enum output_format format)
 
 bool output_close(struct output *out, GError **error)
 {
-    if (out->format == OUTPUT_JSON)
-        fputs(out->started ? "\n}\n" : "{}\n", out->file);
+    if (out->format == OUTPUT_JSON) {
+        json_end_object(output_json(out));
+        fputc('\n', out->file);
+    }
     if (fflush(out->file) != 0 || ferror(out->file)) {
         g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(errno), "cannot write the output: %s",
                     g_strerror(errno));
         return false;
     }
-    if (out->format == OUTPUT_CSV && out->csv_table && !out->started) {
+    if (out->format == OUTPUT_CSV && out->table_key && !out->started) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
-                    "there is no table '%s' here; tables go by their keys in --json", out->csv_table);
+                    "there is no table '%s' here; tables go by their keys in --json", out->table_key);
         return false;
     }
     return true;
@@ -122,99 +123,49 @@ void output_item(struct output *out, enum style style, const char *label, const 
     va_end(arguments);
 }
 
-void output_member_key(struct output *out, const char *key)
+struct json *output_json(struct output *out)
 {
-    fprintf(out->file, "%s\n\"%s\": ", out->started ? "," : "{", key);
-    out->started = true;
-}
-
-void output_member(struct output *out, const char *key, json_object *value)
-{
-    if (out->format == OUTPUT_JSON) {
-        output_member_key(out, key);
-        fputs(json_object_to_json_string_ext(value, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE),
-              out->file);
-    }
-    json_object_put(value);
-}
-
-/* json-c leaves DEL and the C1 controls as they are, and a terminal would act on them. */
-static int write_string(json_object *string, struct printbuf *buffer, int level G_GNUC_UNUSED,
-                        int flags G_GNUC_UNUSED)
-{
-    printbuf_strappend(buffer, "\"");
-    for (const char *at = json_object_get_string(string); *at; at = g_utf8_next_char(at)) {
-        gunichar c = g_utf8_get_char(at);
-        if (c == '"' || c == '\\' || g_unichar_iscntrl(c))
-            sprintbuf(buffer, "\\u%04x", c);
-        else
-            printbuf_memappend(buffer, at, g_utf8_next_char(at) - at);
-    }
-    return printbuf_strappend(buffer, "\"");
-}
-
-json_object *json_text(const char *text)
-{
-    if (!text)
+    if (out->format != OUTPUT_JSON)
         return NULL;
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    json_object *string = json_object_new_string(valid);
-    if (strpbrk(valid, "\x7f\xc2"))
-        json_object_set_serializer(string, write_string, NULL, NULL);
-    return string;
+    if (!out->started) {
+        out->started = true;
+        out->json = (struct json){.file = out->file, .style = JSON_LINES};
+        json_begin_object(&out->json, NULL);
+        json_count(&out->json, "version", JSON_VERSION);
+    }
+    return &out->json;
+}
+
+void output_main_table(struct output *out, const char *key)
+{
+    if (!out->table_key)
+        out->table_key = key;
+}
+
+bool output_claim_table(struct output *out, const char *key)
+{
+    if (!key || out->started || (out->table_key && strcmp(key, out->table_key) != 0))
+        return false;
+    out->started = true;
+    return true;
+}
+
+size_t output_usual_rows(const struct output *out, size_t rows)
+{
+    return out->format == OUTPUT_TEXT ? rows : 0;
 }
 
 /* Most text needs no escapes, and so no copy. */
-static bool is_plain(const char *text, const char *special)
+static bool is_plain(const char *text)
 {
-    for (const char *at = text; *at; at++)
-        if (!g_ascii_isprint(*at))
-            return false;
-    return !strpbrk(text, special);
-}
-
-void json_write_text(FILE *file, const char *text)
-{
-    if (!text) {
-        fputs_unlocked("null", file);
-        return;
-    }
-    if (is_plain(text, "\"\\")) {
-        fputc_unlocked('"', file);
-        fputs_unlocked(text, file);
-        fputc_unlocked('"', file);
-        return;
-    }
-    json_object *string = json_text(text);
-    fputs(json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE), file);
-    json_object_put(string);
-}
-
-json_object *json_number(double value)
-{
-    char digits[32];
-    if (!isfinite(value))
-        return NULL;
-    snprintf(digits, sizeof digits, "%.15g", value);
-    return json_object_new_double_s(value, digits);
-}
-
-json_object *json_seconds(double microseconds)
-{
-    return json_number(microseconds / 1e6);
-}
-
-json_object *json_numbers(const uint32_t *numbers, size_t count)
-{
-    json_object *array = json_object_new_array();
-    for (size_t i = 0; i < count; i++)
-        json_object_array_add(array, json_object_new_int64(numbers[i]));
-    return array;
+    while (g_ascii_isprint(*text))
+        text++;
+    return !*text;
 }
 
 void csv_write_text(FILE *file, const char *text)
 {
-    g_autofree char *escaped = is_plain(text, "") ? NULL : text_printable(text);
+    g_autofree char *escaped = is_plain(text) ? NULL : text_printable(text);
     const char *printable = escaped ? escaped : text;
     char first = printable[strspn(printable, " ")];
     bool formula = first && strchr("=+-@", first), quoted = strpbrk(printable, ",;\"");

@@ -1,47 +1,11 @@
+/* The report's prose. Each part gives its text and its JSON together. */
 #include "views/report/report.h"
 #include "views/output/table.h"
+#include "views/report/phrases.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { MOST_ENDINGS = 8, BRIEF_ENDINGS = 2, BRIEF_FINDINGS = 2 };
-
-static const struct ending_group *ending_at(const struct report *report, guint index)
-{
-    return &g_array_index(report->endings, struct ending_group, index);
-}
-
-static bool ended_normally(const struct report *report)
-{
-    return ending_at(report, 0)->ending.gravity == 0;
-}
-
-/* "4 ranks, 8 threads, 1 host, 3.20 s" */
-static GString *describe_size(const struct report *report)
-{
-    const struct model *model = report->model;
-    GString *text = g_string_new(text_counted(model->rank_count, "rank").text);
-    if (model->rank_count < model->run->world_size)
-        g_string_append_printf(text, " of %s", text_count(model->run->world_size).text);
-    g_string_append_printf(text, ", %s", text_counted(model->thread_count, "thread").text);
-    if (*model->ranks[0].host)
-        g_string_append_printf(text, ", %s", text_counted(model->host_count, "host").text);
-    if (model->has_time)
-        g_string_append_printf(text, ", %s", text_time(model->wall).text);
-    return text;
-}
-
-static void print_endings(struct output *out, const struct report *report, const char *label, guint most)
-{
-    for (guint i = 0; i < MIN(report->endings->len, most); i++) {
-        g_autofree char *text = ending_group_describe(report->model, ending_at(report, i));
-        g_autofree char *blanks = g_strnfill(text_width(label), ' ');
-        output_item(out, STYLE_BAD, i ? blanks : label, "%s", text);
-        if (i + 1 == most && report->endings->len > most)
-            output_item(out, STYLE_PLAIN, blanks, "and %s; see `tarry report --json`",
-                        text_counted(report->endings->len - most, "more group").text);
-    }
-}
+enum { MOST_ENDINGS = 8 };
 
 static void print_run(struct output *out, const struct report *report)
 {
@@ -62,26 +26,99 @@ static void print_run(struct output *out, const struct report *report)
                     text_bytes(memory->mean).text, text_bytes(memory->max).text, memory->max_rank);
     else if (memory->ranks)
         output_item(out, STYLE_BOLD, "Memory   ", "peak of %s", text_bytes(memory->max).text);
-    if (!ended_normally(report))
+
+    const struct run *run = model->run;
+    struct json *json = output_json(out);
+    json_begin_object(json, "run");
+    json_text(json, "path", run->path);
+    json_count(json, "number", run->number);
+    json_text(json, "command", model->command);
+    json_count(json, "ranks", model->rank_count);
+    json_number(json, "world_size", run->world_size ? (double)run->world_size : NAN);
+    json_count(json, "threads", model->thread_count);
+    json_count(json, "hosts", model->host_count);
+    json_seconds(json, "wall_seconds", model->has_time ? model->wall : NAN);
+    json_seconds(json, "runtime_seconds", model->has_time ? report->workload.runtime : NAN);
+    json_text(json, "ending", report_ending(report, 0)->ending.kind);
+    json_number(json, "peak_memory_bytes", memory->ranks ? memory->max : NAN);
+    json_flag(json, "complete", report->trust.complete);
+    json_end_object(json);
+}
+
+static void add_ending(struct json *json, const struct model *model, const struct ending_group *group)
+{
+    g_autofree char *text = ending_group_describe(model, group);
+    g_autofree char *ranks =
+        number_list_text((const uint32_t *)group->ranks->data, group->ranks->len, SIZE_MAX);
+    json_begin_object(json, NULL);
+    json_text(json, "kind", group->ending.kind);
+    json_number(json, "status", group->status);
+    json_text(json, "text", text);
+    json_text(json, "ranks", ranks);
+    json_flag(json, "main_thread", !group->other_threads);
+    json_begin_array(json, "stack");
+    for (uint32_t i = 1; i < group->thread->stack_depth; i++) {
+        json_begin_object(json, NULL);
+        json_text(json, "name", model->timers[group->thread->stack[i].timer].name);
+        json_seconds(json, "seconds", group->thread->stack[i].elapsed);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void print_ending(struct output *out, const struct report *report)
+{
+    const struct model *model = report->model;
+    if (!report_ended_normally(report))
         print_endings(out, report, "Ending   ", MOST_ENDINGS);
     else if (model->run->format == RUN_NATIVE)
         output_item(out, STYLE_BOLD, "Ending   ", "finished normally");
     else
         output_item(out, STYLE_BOLD, "Ending   ", "not recorded in TAU's files");
+
+    struct json *json = output_json(out);
+    json_begin_array(json, "endings");
+    for (guint i = 0; json && i < report->endings->len; i++)
+        add_ending(json, model, report_ending(report, i));
+    json_end_array(json);
 }
 
 static void print_findings(struct output *out, const struct report *report)
 {
+    static const struct column columns[] = {
+        {"kind", NULL, COLUMN_TEXT, 0},   {"seconds", NULL, COLUMN_TIME, 0},
+        {"share", NULL, COLUMN_SHARE, 0}, {"text", NULL, COLUMN_TEXT, 0},
+        {"advice", NULL, COLUMN_TEXT, 0}, {"ranks", NULL, COLUMN_TEXT, 0},
+        {"name", NULL, COLUMN_NAME, 0},   {"host", NULL, COLUMN_TEXT, 0},
+        {"call", NULL, COLUMN_NAME, 0},   {"caller", NULL, COLUMN_NAME, 0},
+        {"file", NULL, COLUMN_TEXT, 0},   {"line", NULL, COLUMN_INTEGER, 0},
+    };
     const char *verdict = findings_verdict(report->model, report->findings);
     output_heading(out, "Findings");
     if (verdict)
         output_line(out, STYLE_GOOD, "%s", verdict);
+    struct table *table = table_open(out, "findings", columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < report->findings->len; i++) {
         const struct finding *finding = &g_array_index(report->findings, struct finding, i);
         g_autofree char *label = isnan(finding->saving) ? g_strdup("-  ") : g_strdup_printf("%u. ", i + 1);
         output_item(out, isnan(finding->saving) ? STYLE_DIM : STYLE_BAD, label, "%s %s", finding->text,
                     finding->advice);
+        const struct model_place *site = finding->site;
+        table_text(table, finding->kind);
+        table_number(table, finding->saving);
+        table_number(table, finding->share);
+        table_text(table, finding->text);
+        table_text(table, finding->advice);
+        table_ranks(table, finding->ranks, SIZE_MAX);
+        table_text(table, finding->name);
+        table_text(table, finding->host);
+        table_text(table, finding->call);
+        table_text(table, site ? site->function : NULL);
+        table_text(table, site && site->line ? site->file : NULL);
+        table_number(table, site && site->line ? (double)site->line : NAN);
     }
+    table_close(table);
 }
 
 static void add_efficiency_row(struct table *table, const char *level, const struct efficiency *efficiency)
@@ -94,9 +131,25 @@ static void add_efficiency_row(struct table *table, const char *level, const str
     }
 }
 
-static bool has_efficiencies(const struct report *report)
+static void add_factors(struct json *json, const struct efficiency *efficiency)
 {
-    return report->model->has_time && (report->model->rank_count > 1 || report->workload.hybrid);
+    json_number(json, "parallel", efficiency->parallel);
+    json_number(json, "load_balance", efficiency->load_balance);
+    json_number(json, "communication", efficiency->communication);
+}
+
+static void add_efficiencies(struct json *json, const struct workload *workload)
+{
+    json_begin_object(json, "efficiency");
+    add_factors(json, &workload->overall);
+    json_flag(json, "hybrid", workload->hybrid);
+    json_begin_object(json, "mpi");
+    add_factors(json, &workload->mpi);
+    json_end_object(json);
+    json_begin_object(json, "threading");
+    add_factors(json, &workload->threads);
+    json_end_object(json);
+    json_end_object(json);
 }
 
 static void print_efficiencies(struct output *out, const struct report *report)
@@ -107,7 +160,11 @@ static void print_efficiencies(struct output *out, const struct report *report)
                                             {NULL, "communication", COLUMN_SHARE, 0}};
     const struct workload *workload = &report->workload;
     const struct efficiency *overall = &workload->overall;
-    if (!has_efficiencies(report))
+    if (report->model->has_time)
+        add_efficiencies(output_json(out), workload);
+    else
+        json_null(output_json(out), "efficiency");
+    if (!report_has_efficiencies(report))
         return;
     if (!workload->hybrid || !workload->uses_mpi) {
         output_heading(out, "Efficiency (POP%s)", workload->hybrid ? ", over threads" : "");
@@ -126,82 +183,44 @@ static void print_efficiencies(struct output *out, const struct report *report)
 
 static void print_trust(struct output *out, const struct report *report)
 {
+    const struct trust *trust = &report->trust;
+    struct json *json = output_json(out);
     output_heading(out, "Trust");
-    for (guint i = 0; i < report->trust.notes->len; i++) {
-        const struct trust_note *note = &g_array_index(report->trust.notes, struct trust_note, i);
+    json_begin_object(json, "trust");
+    json_seconds(json, "overhead_seconds", trust->overhead);
+    json_number(json, "overhead_share", trust->overhead_share);
+    json_count(json, "estimated_timers", trust->estimated_timers);
+    json_count(json, "folded_timers", trust->folded_timers);
+    json_begin_array(json, "warnings");
+    for (uint32_t i = 0; i < report->model->warning_count; i++)
+        json_text(json, NULL, report->model->warnings[i].text);
+    json_end_array(json);
+    json_begin_array(json, "notes");
+    for (guint i = 0; i < trust->notes->len; i++) {
+        const struct trust_note *note = &g_array_index(trust->notes, struct trust_note, i);
         output_line(out, note->serious ? STYLE_WARNING : STYLE_PLAIN, "%s", note->text);
+        json_begin_object(json, NULL);
+        json_text(json, "kind", note->kind);
+        json_flag(json, "serious", note->serious);
+        json_text(json, "text", note->text);
+        json_end_object(json);
     }
+    json_end_array(json);
+    json_end_object(json);
 }
 
 void view_report(struct output *out, const struct report *report, const struct report_options *options)
 {
-    bool text = out->format == OUTPUT_TEXT;
-    if (out->format == OUTPUT_CSV && !out->csv_table)
-        out->csv_table = "timers";
-    if (text) {
-        print_run(out, report);
-        print_findings(out, report);
-        print_efficiencies(out, report);
-    } else {
-        view_report_data(out, report);
-    }
+    output_main_table(out, "timers");
+    print_run(out, report);
+    print_ending(out, report);
+    print_findings(out, report);
+    print_efficiencies(out, report);
     view_timers(out, report->model, &options->order);
     view_functions(out, report->model, options);
     view_files(out, report->model, &options->order);
-    if (!text)
-        view_events(out, report->model);
-    if (!text || options->per_rank)
-        view_ranks(out, report);
+    view_events(out, report->model, &options->order);
+    if (options->per_rank || out->format != OUTPUT_TEXT)
+        view_ranks(out, report, NULL);
     print_trust(out, report);
-}
-
-/* The timer outside MPI with the most exclusive time; where that says little, the top sampled function. */
-static void print_hot_spot(struct output *out, const struct model *model)
-{
-    const struct model_timer *timer = NULL;
-    const struct model_function *function = NULL;
-    for (uint32_t i = 1; i < model->timer_count; i++)
-        if ((!timer || model->timers[i].exclusive.sum > timer->exclusive.sum) &&
-            !(model->timers[i].flags & (TIMER_MPI | TIMER_IDLE | TIMER_ASYNC)))
-            timer = &model->timers[i];
-    for (uint32_t i = 0; i < model->function_count; i++)
-        if (!model->functions[i].waiting && (!function || model->functions[i].time.sum > function->time.sum))
-            function = &model->functions[i];
-    bool untimed = !timer || timer->exclusive.sum < model->timers[0].exclusive.sum;
-    bool sampled = function && (untimed || timer->flags & TIMER_PARALLEL);
-    if (!sampled && (!timer || (untimed && model->thread_count == model->rank_count)))
-        return;
-    g_autofree char *name = text_brief_name(sampled ? function->name : timer->name);
-    output_item(out, STYLE_PLAIN, "  ", "The hottest code is `%s`, with %s%s%s.", name,
-                !sampled && timer->marks & MARK_ESTIMATED ? ESTIMATE_MARK : "",
-                text_time(sampled ? function->time.mean : timer->exclusive.mean).text,
-                model->rank_count > 1 ? " a rank" : "");
-}
-
-void view_report_briefly(struct output *out, const struct report *report)
-{
-    const struct model *model = report->model;
-    g_autoptr(GString) size = describe_size(report);
-    if (has_efficiencies(report))
-        g_string_append_printf(size, "; parallel efficiency %s",
-                               text_percent(report->workload.overall.parallel).text);
-    output_item(out, STYLE_BOLD, "tarry: ", "%s%s", size->str, report->trust.complete ? "" : "; INCOMPLETE");
-    if (!ended_normally(report))
-        print_endings(out, report, "  ", BRIEF_ENDINGS);
-    const char *verdict = findings_verdict(model, report->findings);
-    if (verdict && ended_normally(report))
-        output_item(out, STYLE_PLAIN, "  ", "%s", verdict);
-    for (guint i = 0; i < MIN(report->findings->len, BRIEF_FINDINGS); i++) {
-        const struct finding *finding = &g_array_index(report->findings, struct finding, i);
-        if (!isnan(finding->saving))
-            output_item(out, STYLE_PLAIN, "  ", "%s", finding->text);
-    }
-    if (model->has_time)
-        print_hot_spot(out, model);
-    const char *path = model->run->path;
-    bool plain = path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+")] == '\0';
-    g_autofree char *word = plain ? g_strdup(path) : g_shell_quote(path);
-    g_autofree char *more = g_strdup_printf("  More: tarry report %s", g_str_equal(path, ".") ? "" : word);
-    g_autofree char *printable = text_printable(g_strchomp(more));
-    fprintf(out->file, "%s\n", printable);
 }

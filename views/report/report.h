@@ -16,17 +16,18 @@ void view_report(struct output *out, const struct report *report, const struct r
 /* A few lines of text, for the end of a run. */
 void view_report_briefly(struct output *out, const struct report *report);
 
-/* The run, its endings, findings, efficiencies and trust, for JSON and CSV. */
-void view_report_data(struct output *out, const struct report *report);
-
-/* The report's tables. Text leaves out those with nothing to show. */
+/* The report's tables. Text leaves out those with nothing to show. Those that return a number say how
+ * many rows the limit left out. */
 void view_timers(struct output *out, const struct model *model, const struct order *order);
-void view_functions(struct output *out, const struct model *model, const struct report_options *options);
-void view_files(struct output *out, const struct model *model, const struct order *order);
-void view_events(struct output *out, const struct model *model);
-void view_ranks(struct output *out, const struct report *report);
+size_t view_functions(struct output *out, const struct model *model, const struct report_options *options);
+size_t view_files(struct output *out, const struct model *model, const struct order *order);
+size_t view_events(struct output *out, const struct model *model, const struct order *order);
+/* By their useful time; or with no `order`, all of them by rank. */
+size_t view_ranks(struct output *out, const struct report *report, const struct order *order);
 
-/* A row of the table of timers. */
-struct sortable sortable_timer(const struct model_timer *timer);
+/* The timers that view_timers chooses from, as struct sortable; and its two tables of such rows. */
+GArray *timer_rows(const struct model *model);
+void view_timer_times(struct output *out, const struct model *model, const GArray *rows);
+void view_timer_counters(struct output *out, const struct model *model, const GArray *rows);
 
 #endif

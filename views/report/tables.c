@@ -5,13 +5,15 @@
 
 #include <math.h>
 
-enum { TOP_TIMERS = 10, TOP_OTHERS = 5 };
+enum { TOP_TIMERS = 10, TOP_EVENTS = 10, TOP_OTHERS = 5 };
 
-/* Sorts the rows and drops those past the limit. JSON and CSV have no limit unless one is asked for. */
-static void keep_top(const struct output *out, const struct order *order, GArray *rows, size_t usual)
+/* Sorts the rows and drops those past the limit. Returns how many it dropped. */
+static size_t keep_top(const struct output *out, const struct order *order, GArray *rows, size_t usual)
 {
-    order_sort(order, (struct sortable *)rows->data, rows->len);
-    g_array_set_size(rows, order_limit(order, rows->len, out->format == OUTPUT_TEXT ? usual : 0));
+    size_t count = rows->len;
+    order_sort(order, (struct sortable *)rows->data, count);
+    g_array_set_size(rows, order_limit(order, count, output_usual_rows(out, usual)));
+    return count - rows->len;
 }
 
 static struct sortable sortable_of(const void *item, const char *name, const struct spread *time)
@@ -24,32 +26,31 @@ static struct sortable sortable_of(const void *item, const char *name, const str
                               [SORT_IMBALANCE] = time->max - time->mean}};
 }
 
-struct sortable sortable_timer(const struct model_timer *timer)
+GArray *timer_rows(const struct model *model)
 {
-    struct sortable row = sortable_of(timer, timer->name, &timer->exclusive);
-    row.figures[SORT_INCLUSIVE] = timer->inclusive.sum;
-    row.figures[SORT_CALLS] = timer->calls;
-    return row;
-}
-
-static void add_figure(struct table *table, double figure, bool estimated)
-{
-    table_decorate(table, estimated && !isnan(figure) ? ESTIMATE_MARK : NULL, NULL);
-    table_number(table, figure);
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct sortable));
+    for (const struct model_timer *timer = model->timers; timer < model->timers + model->timer_count;
+         timer++) {
+        struct sortable row = sortable_of(timer, timer->name, &timer->exclusive);
+        row.figures[SORT_INCLUSIVE] = timer->inclusive.sum;
+        row.figures[SORT_CALLS] = timer->calls;
+        if (timer->selected && (timer->calls || timer->inclusive.sum > 0))
+            g_array_append_val(rows, row);
+    }
+    return rows;
 }
 
 /* Mean, minimum, maximum and its rank. With one rank, text has the first alone. */
-static void add_spread(struct table *table, const struct spread *time, bool estimated, bool whole)
+static void add_spread(struct table *table, const struct model *model, const struct spread *time,
+                       bool estimated)
 {
-    add_figure(table, time->mean, estimated);
-    add_figure(table, whole ? time->min : NAN, estimated);
-    add_figure(table, whole ? time->max : NAN, estimated);
-    table_number(table, whole ? (double)time->max_rank : NAN);
-}
-
-static bool shows_spread(const struct output *out, const struct model *model)
-{
-    return out->format != OUTPUT_TEXT || model->rank_count > 1;
+    table_figure(table, time->mean, estimated);
+    table_spare(table, model->rank_count == 1);
+    table_figure(table, time->min, estimated);
+    table_spare(table, model->rank_count == 1);
+    table_figure(table, time->max, estimated);
+    table_spare(table, model->rank_count == 1);
+    table_count(table, time->max_rank);
 }
 
 static const struct column timer_columns[] = {
@@ -74,6 +75,7 @@ static const struct column timer_columns[] = {
     {"estimated", NULL, COLUMN_FLAG, 0},
     {"folded", NULL, COLUMN_FLAG, 0},
     {"open", NULL, COLUMN_FLAG, 0},
+    {"mean_call_seconds", NULL, COLUMN_TIME, 0},
 };
 
 static void add_timer_name(struct table *table, const struct model *model, const struct model_timer *timer)
@@ -81,7 +83,7 @@ static void add_timer_name(struct table *table, const struct model *model, const
     bool folded = timer->marks & MARK_FOLDED && model->run->format == RUN_NATIVE;
     const char *tag = timer->flags & TIMER_ASYNC ? " (async)" : folded ? " (folded)" : NULL;
     table_decorate(table, NULL, timer == model->timers ? " (no timer)" : tag);
-    table_text(table, timer->name);
+    table_timer(table, timer->name, timer->flags);
 }
 
 /* Of one call's exclusive time. */
@@ -93,15 +95,15 @@ static double deviation(const struct model_timer *timer)
     return sqrt(fmax(timer->exclusive_squares / timer->calls - mean * mean, 0));
 }
 
-static void print_timers(struct output *out, const struct model *model, const GArray *rows)
+void view_timer_times(struct output *out, const struct model *model, const GArray *rows)
 {
     struct column columns[G_N_ELEMENTS(timer_columns)];
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
         columns[i] = timer_columns[i];
         if (model->rank_count == 1 && g_strcmp0(columns[i].title, "mean") == 0)
             columns[i].title = "exclusive";
-        if (!model->has_time && out->format == OUTPUT_TEXT && columns[i].type == COLUMN_TIME)
-            columns[i].type = COLUMN_NUMBER;
+        if (!model->has_time && columns[i].type == COLUMN_TIME)
+            columns[i].flags |= COLUMN_NO_UNIT;
     }
     double total = workload_thread_time(model);
     struct table *table = table_open(out, "timers", columns, G_N_ELEMENTS(columns));
@@ -111,8 +113,8 @@ static void print_timers(struct output *out, const struct model *model, const GA
         double share = timer->flags & TIMER_ASYNC ? NAN : timer->exclusive.sum / total;
         add_timer_name(table, model, timer);
         table_number(table, share);
-        add_spread(table, &timer->exclusive, estimated, shows_spread(out, model));
-        add_spread(table, &timer->inclusive, estimated, true);
+        add_spread(table, model, &timer->exclusive, estimated);
+        add_spread(table, model, &timer->inclusive, estimated);
         table_count(table, timer->calls);
         table_style(table, timer->flags & (TIMER_MPI | TIMER_IDLE) ? STYLE_WARNING : STYLE_GOOD);
         table_number(table, share);
@@ -125,11 +127,12 @@ static void print_timers(struct output *out, const struct model *model, const GA
         table_number(table, estimated);
         table_number(table, (timer->marks & MARK_FOLDED) != 0);
         table_number(table, (timer->marks & MARK_OPEN) != 0);
+        table_number(table, timer->inclusive.sum / timer->calls);
     }
     table_close(table);
 }
 
-static void print_counters(struct output *out, const struct model *model, const GArray *rows)
+void view_timer_counters(struct output *out, const struct model *model, const GArray *rows)
 {
     g_autoptr(GArray) ratios = ratios_available(model);
     const struct ratio *ratio = (const struct ratio *)ratios->data;
@@ -142,7 +145,7 @@ static void print_counters(struct output *out, const struct model *model, const 
     for (uint32_t i = 0; i < model->counter_count; i++)
         columns[count++] = (struct column){model->counters[i], model->counters[i], COLUMN_NUMBER, 0};
 
-    if (model->counter_count)
+    if (model->counter_count && rows->len)
         output_heading(out, "Counters (exclusive, summed over ranks and threads)");
     struct table *table = table_open(out, "counters", columns, count);
     for (guint row = 0; model->counter_count && row < rows->len; row++) {
@@ -151,7 +154,7 @@ static void print_counters(struct output *out, const struct model *model, const 
         for (guint i = 0; i < ratios->len; i++)
             table_number(table, ratio_value(&ratio[i], timer));
         for (uint32_t i = 0; i < model->counter_count; i++)
-            add_figure(table, timer->counters[i].exclusive, timer->marks & MARK_ESTIMATED);
+            table_figure(table, timer->counters[i].exclusive, timer->marks & MARK_ESTIMATED);
     }
     table_close(table);
     g_free(columns);
@@ -159,13 +162,7 @@ static void print_counters(struct output *out, const struct model *model, const 
 
 void view_timers(struct output *out, const struct model *model, const struct order *order)
 {
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct sortable));
-    for (const struct model_timer *timer = model->timers; timer < model->timers + model->timer_count;
-         timer++) {
-        struct sortable row = sortable_timer(timer);
-        if (timer->selected && (timer->calls || timer->inclusive.sum > 0))
-            g_array_append_val(rows, row);
-    }
+    g_autoptr(GArray) rows = timer_rows(model);
     guint count = rows->len;
     keep_top(out, order, rows, TOP_TIMERS);
     g_autofree char *which =
@@ -177,12 +174,11 @@ void view_timers(struct output *out, const struct model *model, const struct ord
         output_heading(out, "%s (exclusive %s of a rank)", which, model->has_time ? "time" : "count");
     else
         output_heading(out, "%s", which);
-    print_timers(out, model, rows);
-    if (count || out->format != OUTPUT_TEXT)
-        print_counters(out, model, rows);
+    view_timer_times(out, model, rows);
+    view_timer_counters(out, model, rows);
 }
 
-void view_functions(struct output *out, const struct model *model, const struct report_options *options)
+size_t view_functions(struct output *out, const struct model *model, const struct report_options *options)
 {
     const struct column columns[] = {
         {"name", "function", COLUMN_NAME, 0},
@@ -203,24 +199,25 @@ void view_functions(struct output *out, const struct model *model, const struct 
         if (!function->waiting && filter_takes_timer(options->filter, function->name, "TAU_SAMPLE"))
             g_array_append_val(rows, row);
     }
-    keep_top(out, &options->order, rows, TOP_OTHERS);
+    size_t omitted = keep_top(out, &options->order, rows, TOP_OTHERS);
     if (rows->len)
         output_heading(out, "Top sampled functions (CPU time outside MPI%s)",
                        model->rank_count > 1 ? ", of a rank" : "");
     struct table *table = table_open(out, "functions", columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < rows->len; i++) {
         const struct model_function *function = g_array_index(rows, struct sortable, i).item;
-        table_text(table, function->name);
+        table_timer(table, function->name, 0);
         table_number(table, function->time.sum / total);
-        add_spread(table, &function->time, false, shows_spread(out, model));
+        add_spread(table, model, &function->time, false);
         table_count(table, function->samples);
         table_text(table, function->module);
         table_text(table, text_file_name(function->module));
     }
     table_close(table);
+    return omitted;
 }
 
-void view_files(struct output *out, const struct model *model, const struct order *order)
+size_t view_files(struct output *out, const struct model *model, const struct order *order)
 {
     static const struct column columns[] = {
         {"path", "file", COLUMN_TEXT, 0},
@@ -244,10 +241,10 @@ void view_files(struct output *out, const struct model *model, const struct orde
                                 [SORT_BYTES] = file->bytes_read + file->bytes_written}};
         g_array_append_val(rows, row);
     }
-    keep_top(out, order, rows, TOP_OTHERS);
+    size_t omitted = keep_top(out, order, rows, TOP_OTHERS);
     if (rows->len)
-        output_heading(out, "I/O of %s%u of %s (summed over ranks)", rows->len < files->len ? "the top " : "",
-                       rows->len, text_counted(files->len, "file").text);
+        output_heading(out, "I/O of %s%u of %s (summed over ranks)", omitted ? "the top " : "", rows->len,
+                       text_counted(files->len, "file").text);
     struct table *table = table_open(out, "files", columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < rows->len; i++) {
         const struct file_use *file = g_array_index(rows, struct sortable, i).item;
@@ -262,19 +259,34 @@ void view_files(struct output *out, const struct model *model, const struct orde
         table_number(table, file->write_time);
     }
     table_close(table);
+    return omitted;
 }
 
-void view_events(struct output *out, const struct model *model)
+size_t view_events(struct output *out, const struct model *model, const struct order *order)
 {
     static const struct column columns[] = {
         {"name", "event", COLUMN_TEXT, 0},  {"count", "count", COLUMN_COUNT, 0},
         {"mean", "mean", COLUMN_NUMBER, 0}, {"min", "min", COLUMN_NUMBER, 0},
         {"max", "max", COLUMN_NUMBER, 0},   {"deviation", "deviation", COLUMN_NUMBER, 0},
     };
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct sortable));
+    for (const struct model_event *event = model->events; event < model->events + model->event_count;
+         event++) {
+        struct sortable row = {event, event->name, {[SORT_TIME] = event->moments.count}};
+        g_array_append_val(rows, row);
+    }
+    bool is_whole = order_limit(order, rows->len, output_usual_rows(out, TOP_EVENTS)) == rows->len;
+    size_t omitted = is_whole && !order->asked ? 0 : keep_top(out, order, rows, TOP_EVENTS);
+    if (omitted)
+        output_heading(out, "Top %u of %s (over all ranks)", rows->len,
+                       text_counted(model->event_count, "event").text);
+    else if (rows->len)
+        output_heading(out, "Events (over all ranks)");
     struct table *table = table_open(out, "events", columns, G_N_ELEMENTS(columns));
-    for (uint32_t i = 0; i < model->event_count; i++) {
-        const struct profile_moments *moments = &model->events[i].moments;
-        table_text(table, model->events[i].name);
+    for (guint i = 0; i < rows->len; i++) {
+        const struct model_event *event = g_array_index(rows, struct sortable, i).item;
+        const struct profile_moments *moments = &event->moments;
+        table_text(table, event->name);
         table_count(table, moments->count);
         table_number(table, moments->mean);
         table_number(table, moments->min);
@@ -282,9 +294,10 @@ void view_events(struct output *out, const struct model *model)
         table_number(table, sqrt(fmax(moments->scatter, 0) / moments->count));
     }
     table_close(table);
+    return omitted;
 }
 
-void view_ranks(struct output *out, const struct report *report)
+size_t view_ranks(struct output *out, const struct report *report, const struct order *order)
 {
     static const struct column columns[] = {
         {"rank", "rank", COLUMN_INTEGER, 0},
@@ -304,11 +317,17 @@ void view_ranks(struct output *out, const struct report *report)
         {"status", NULL, COLUMN_INTEGER, 0},
     };
     const struct model *model = report->model;
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct sortable));
+    for (uint32_t i = 0; i < model->rank_count; i++) {
+        struct sortable row = {&model->ranks[i], NULL, {[SORT_TIME] = report->workload.ranks[i].useful}};
+        g_array_append_val(rows, row);
+    }
+    size_t omitted = order ? keep_top(out, order, rows, 0) : 0;
     output_heading(out, "Ranks");
     struct table *table = table_open(out, "ranks", columns, G_N_ELEMENTS(columns));
-    for (uint32_t i = 0; i < model->rank_count; i++) {
-        const struct model_rank *rank = &model->ranks[i];
-        const struct rank_load *load = &report->workload.ranks[i];
+    for (guint i = 0; i < rows->len; i++) {
+        const struct model_rank *rank = g_array_index(rows, struct sortable, i).item;
+        const struct rank_load *load = &report->workload.ranks[rank - model->ranks];
         table_count(table, rank->rank);
         table_text(table, rank->host);
         table_number(table, rank->wall);
@@ -326,4 +345,5 @@ void view_ranks(struct output *out, const struct report *report)
         table_number(table, rank->status);
     }
     table_close(table);
+    return omitted;
 }

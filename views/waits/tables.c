@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { USUAL_ROWS = 8 };
+enum { USUAL_ROWS = 8, MOST_RANGES = 3 };
 
 static const char *timer_name(const struct waits_view *view, uint32_t path)
 {
@@ -32,7 +32,7 @@ static void list_rows(struct waits_view *view, const struct listing *listing)
 {
     struct sortable *rows = (struct sortable *)view->rows->data;
     size_t count = view->rows->len;
-    size_t shown = order_limit(view->order, count, view->out->format == OUTPUT_TEXT ? USUAL_ROWS : 0);
+    size_t shown = order_limit(view->order, count, output_usual_rows(view->out, USUAL_ROWS));
     if (count) {
         order_sort(view->order, rows, count);
         output_heading(view->out, "%s", listing->heading);
@@ -72,7 +72,7 @@ static void put_stream(const struct waits_view *view, struct table *table, uint3
     }
     const struct trace_stream *found = &view->trace->streams[stream];
     table_count(table, found->process->rank);
-    table_number(table, found->thread || view->out->format != OUTPUT_TEXT ? (double)found->thread : NAN);
+    table_count(table, found->thread);
 }
 
 static void put_wait(const struct waits_view *view, struct table *table, const void *item)
@@ -148,8 +148,6 @@ static void put_site(const struct waits_view *view, struct table *table, const v
     const struct wait_site *site = item;
     const struct placed_wait *example = site->example;
     g_autofree char *place = place_text(&example->place);
-    g_autofree char *ranks = number_list_text((const uint32_t *)site->ranks->data, site->ranks->len,
-                                              view->out->format == OUTPUT_TEXT ? 3 : SIZE_MAX);
     const char *cause = timer_name(view, example->wait->cause);
     table_text(table, wait_state_name(example->wait->state));
     table_text(table, view->trace->timers[example->timer].name);
@@ -157,9 +155,10 @@ static void put_site(const struct waits_view *view, struct table *table, const v
     put_place(table, &example->place);
     table_number(table, site->time);
     table_count(table, site->count);
-    table_text(table, ranks);
+    table_ranks(table, site->ranks, MOST_RANGES);
     table_number(table, example->late_rank == TRACE_NONE ? NAN : (double)example->late_rank);
-    table_text(table, cause || view->out->format != OUTPUT_TEXT ? cause : "(its own waits)");
+    table_decorate(table, cause ? NULL : "(its own waits)", NULL);
+    table_text(table, cause);
     table_number(table, site->example_time / site->time);
 }
 
@@ -195,7 +194,7 @@ static void list_causes(struct waits_view *view)
 {
     static const struct column columns[] = {
         {"rank", "rank", COLUMN_INTEGER, 0},
-        {"thread", "thread", COLUMN_INTEGER, COLUMN_SPARSE},
+        {"thread", "thread", COLUMN_INTEGER, COLUMN_SPARSE | COLUMN_BLANK_ZERO},
         {"name", NULL, COLUMN_NAME, 0},
         {"path", "takes longer in", COLUMN_NAME, 0},
         {"seconds", "causes", COLUMN_TIME, 0},
@@ -259,7 +258,7 @@ static void list_ranks(struct waits_view *view)
 {
     static const struct column columns[] = {
         {"rank", "rank", COLUMN_INTEGER, 0},
-        {"thread", "thread", COLUMN_INTEGER, COLUMN_SPARSE},
+        {"thread", "thread", COLUMN_INTEGER, COLUMN_SPARSE | COLUMN_BLANK_ZERO},
         {"useful_seconds", "outside MPI", COLUMN_TIME, 0},
         {"waiting_seconds", "waits", COLUMN_TIME, 0},
         {"caused_seconds", "makes others wait", COLUMN_TIME, 0},

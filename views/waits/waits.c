@@ -49,13 +49,14 @@ static void summarise(const struct waits_view *view)
 static void show_efficiencies(const struct waits_view *view)
 {
     const struct waits *waits = view->waits;
-    json_object *efficiency = json_object_new_object();
-    json_object_object_add(efficiency, "parallel", json_number(waits->parallel));
-    json_object_object_add(efficiency, "load_balance", json_number(waits->load_balance));
-    json_object_object_add(efficiency, "communication", json_number(waits->communication));
-    json_object_object_add(efficiency, "serialisation", json_number(waits->serialisation));
-    json_object_object_add(efficiency, "transfer", json_number(waits->transfer));
-    output_member(view->out, "efficiency", efficiency);
+    struct json *json = output_json(view->out);
+    json_begin_object(json, "efficiency");
+    json_number(json, "parallel", waits->parallel);
+    json_number(json, "load_balance", waits->load_balance);
+    json_number(json, "communication", waits->communication);
+    json_number(json, "serialisation", waits->serialisation);
+    json_number(json, "transfer", waits->transfer);
+    json_end_object(json);
     if (isnan(waits->parallel))
         return;
     output_line(view->out, STYLE_PLAIN,
@@ -69,14 +70,15 @@ static void show_efficiencies(const struct waits_view *view)
 static void show_figures(const struct waits_view *view)
 {
     const struct waits *waits = view->waits;
-    output_member(view->out, "seconds", json_seconds(waits->runtime));
-    output_member(view->out, "ideal_seconds", json_seconds(waits->ideal_runtime));
-    output_member(view->out, "waiting_seconds", json_seconds(view->waiting));
-    output_member(view->out, "critical_path_seconds", json_seconds(waits->critical_time));
-    output_member(view->out, "flush_seconds", json_seconds(waits->flush_time));
-    output_member(view->out, "events", json_object_new_uint64(waits->counts.events));
-    output_member(view->out, "messages", json_object_new_uint64(waits->counts.matched));
-    output_member(view->out, "untraced_calls", json_object_new_uint64(trace_untraced_calls(view->trace)));
+    struct json *json = output_json(view->out);
+    json_seconds(json, "seconds", waits->runtime);
+    json_seconds(json, "ideal_seconds", waits->ideal_runtime);
+    json_seconds(json, "waiting_seconds", view->waiting);
+    json_seconds(json, "critical_path_seconds", waits->critical_time);
+    json_seconds(json, "flush_seconds", waits->flush_time);
+    json_count(json, "event_count", waits->counts.events);
+    json_count(json, "messages", waits->counts.matched);
+    json_count(json, "untraced_calls", trace_untraced_calls(view->trace));
 }
 
 static void show_gaps(const struct waits_view *view)
@@ -97,17 +99,18 @@ static void show_gaps(const struct waits_view *view)
     if (is_incomplete)
         output_line(view->out, STYLE_BAD,
                     "These figures are incomplete: some of the run's files are bad or missing.");
-    json_object *sentences = json_object_new_array();
+    struct json *json = output_json(view->out);
+    json_begin_array(json, "warnings");
     for (unsigned i = 0; i < notes->len; i++) {
         output_line(view->out, STYLE_WARNING, "%s", (const char *)notes->pdata[i]);
-        json_object_array_add(sentences, json_text(notes->pdata[i]));
+        json_text(json, NULL, notes->pdata[i]);
     }
+    json_end_array(json);
     if (view->out->format == OUTPUT_CSV)
         trace_print_notes(view->trace);
-    output_member(view->out, "unmatched_sends", json_object_new_uint64(sends));
-    output_member(view->out, "unmatched_receives", json_object_new_uint64(receives));
-    output_member(view->out, "complete", json_object_new_boolean(!is_incomplete));
-    output_member(view->out, "notes", sentences);
+    json_count(json, "unmatched_sends", sends);
+    json_count(json, "unmatched_receives", receives);
+    json_flag(json, "complete", !is_incomplete);
 }
 
 void view_waits(struct output *out, const struct waits *waits, const struct filter *filter,

@@ -4,7 +4,15 @@
    showPipelines */
 
 function tableSection(about) {
-    return table => addSection(about).section.append(sortableTable(table));
+    return table => table.rows.length > 0 && addSection(about).section.append(sortableTable(table));
+}
+
+/* Both have the same timers in the same order. */
+function withCounters(timers, counters) {
+    const width = timers.columns.length;
+    return {...timers, columns: [...timers.columns, ...counters.columns.slice(1)],
+        rows: timers.rows.map((row, index) => [...row.slice(0, width),
+            ...(counters.rows[index] || []).slice(1, counters.columns.length), ...row.slice(width)])};
 }
 
 function showPage(data) {
@@ -17,8 +25,8 @@ function showPage(data) {
         [data.timeline, showTimeline],
         [data.graphs, showGraphs],
         [data.frames, showPipelines],
-        [data.timers, tableSection({id: "timers", title: "Timers", link: "Timers",
-            caption: "times are means over ranks; calls and counters are totals"})],
+        [withCounters(data.timers, data.counters), tableSection({id: "timers", title: "Timers",
+            link: "Timers", caption: "times are means over ranks; calls and counters are totals"})],
         [data.functions, tableSection({id: "functions", title: "Sampled functions",
             caption: "CPU time outside MPI, as a mean over ranks"})],
         [data.ranks, showHeatMap],
