@@ -139,7 +139,7 @@ static bool top(struct invocation *call, GError **error)
     } else {
         shown = print_once(&watch, error);
     }
-    g_queue_clear_full(&watch.looks, (GDestroyNotify)live_free);
+    forget_looks(&watch);
     return shown;
 }
 
