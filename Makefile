@@ -29,6 +29,8 @@ package_libs = $(shell $(PKG_CONFIG) --libs $(1))
 has_header = $(shell $(CC) $(CPPFLAGS) $(2) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
 left_out = $(if $(MAKE_RESTARTS),,$(info Leaving out $(1): $(2) was not found))
 
+include packaging/required.mk
+
 # clang leaves a sanitizer's symbols for the program to bring.
 NO_UNDEFINED = $(if $(findstring -fsanitize,$(CFLAGS)),,-z defs)
 

@@ -26,7 +26,8 @@ static void drop_noise(GString *name)
 {
     static const char *const noise[] = {"(anonymous namespace)::", "__cxx11::", "__1::", "[abi:cxx11]"};
     for (size_t i = 0; i < G_N_ELEMENTS(noise); i++)
-        g_string_replace(name, noise[i], "", 0);
+        for (const char *at = name->str; (at = strstr(at, noise[i]));)
+            g_string_erase(name, at - name->str, strlen(noise[i]));
 }
 
 /* The length of "operator<<", "operator()" or "operator new" if one begins at `at`, else 0. */
