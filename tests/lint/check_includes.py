@@ -35,7 +35,8 @@ def read_rules() -> Rules:
 
 
 def owner(rules: Rules, file: str) -> str | None:
-    return max((folder for folder in rules if file.startswith(folder)), key=len, default=None)
+    around = [folder for folder in rules if file.startswith(folder)]
+    return max(around, key=len) if around else None
 
 
 def usable(rules: Rules, folder: str) -> set[str]:
