@@ -1,7 +1,9 @@
-/* Where -o OUT leads. A file is written beside its place and renamed once it is whole, so a failure
- * leaves what was there before. Devices, pipes and links are written through. */
+/* Where -o OUT leads. A file is written as a draft, so a failure leaves what was there before.
+ * Devices, pipes and links are written through. */
 #ifndef TARRY_VIEWS_OUTPUT_DESTINATION_H
 #define TARRY_VIEWS_OUTPUT_DESTINATION_H
+
+#include "base/draft.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -10,7 +12,7 @@
 struct destination {
     FILE *file;
     const char *path;
-    char *temporary;
+    struct draft draft; /* has no stream where the path is written through */
 };
 
 /* NULL or "-" is stdout. `path` outlives the destination. */
