@@ -10,22 +10,19 @@ struct first_rank {
     enum run_format format;
     char *command;
     const char *ending;
-    bool uses_mpi, replaced; /* of the process that has that ending */
+    unsigned claim; /* of the process that has that ending */
 };
 
-/* The process that runs MPI speaks for the rank; else the first that did not call exec. */
 static void visit(void *state, const struct process *process)
 {
     struct first_rank *first = state;
-    const struct image_header *header = &process->profile->header;
-    bool uses_mpi = header->identity.mpi_init_ns;
     if (!first->command)
         first->command = g_strdup(profile_metadata_value(process->profile, METADATA_COMMAND));
-    if (first->ending && (first->uses_mpi || (!uses_mpi && !first->replaced)))
+    unsigned claim = process_claim(process->profile, false);
+    if (claim <= first->claim)
         return;
+    first->claim = claim;
     first->ending = ending_of_process(process->profile, first->format).kind;
-    first->uses_mpi = uses_mpi;
-    first->replaced = header->ending == IMAGE_REPLACED;
 }
 
 static struct first_rank read_first_rank(struct run *run)

@@ -159,6 +159,7 @@ static struct live_rank read_rank(const struct process *process)
     struct live_rank rank = {
         .rank = process->rank,
         .pid = header->identity.pid,
+        .claim = process_claim(profile, true),
         .host = intern(header->host),
         .ending = header->ending,
         .status = header->status,
@@ -189,17 +190,9 @@ static struct live_rank read_rank(const struct process *process)
     return rank;
 }
 
-/* Of a rank's processes, the one that runs MPI speaks for it; else the first that has not ended. */
-static bool speaks_before(const struct live_rank *later, const struct live_rank *earlier)
-{
-    if (later->uses_mpi != earlier->uses_mpi)
-        return later->uses_mpi;
-    return earlier->state == LIVE_ENDED && (later->state != LIVE_ENDED || earlier->ending == IMAGE_REPLACED);
-}
-
 static void join_processes(struct live_rank *rank, struct live_rank other)
 {
-    if (speaks_before(&other, rank)) {
+    if (other.claim > rank->claim) {
         struct live_rank first = *rank;
         *rank = other;
         other = first;

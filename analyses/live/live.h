@@ -32,6 +32,7 @@ struct live_thread {
 
 struct live_rank {
     uint32_t rank, pid;
+    unsigned claim; /* of that process: see process_claim */
     const char *host;
     enum live_state state;
     uint32_t ending; /* enum image_ending */

@@ -21,7 +21,7 @@ struct gatherer {
     struct model_rank rank;
     GArray *threads;
     guint main_first, main_count; /* its main process's threads */
-    int main_merit;
+    unsigned main_claim;
     GPtrArray *timers, *nodes, *spreads; /* that it has touched; parents come first */
 
     /* The process at hand. */

@@ -61,11 +61,10 @@ static void keep_metadata(struct sums *sums, const struct process *process)
 
 static void consider_as_main(struct gatherer *gatherer, const struct process *process)
 {
-    const struct image_header *header = &process->profile->header;
-    int merit = header->identity.mpi_init_ns ? 3 : header->ending != IMAGE_REPLACED ? 2 : 1;
-    if (merit <= gatherer->main_merit)
+    unsigned claim = process_claim(process->profile, false);
+    if (claim <= gatherer->main_claim)
         return;
-    gatherer->main_merit = merit;
+    gatherer->main_claim = claim;
     gatherer->main_first = gatherer->threads->len;
     gatherer->main_count = process->thread_count;
     describe_main_process(&gatherer->rank, process);
@@ -186,5 +185,5 @@ void gather_end_rank(void *state)
     g_array_set_size(gatherer->threads, 0);
     rank->processes = 0;
     rank->messages_sent = rank->bytes_sent = 0;
-    gatherer->main_merit = 0;
+    gatherer->main_claim = 0;
 }

@@ -25,3 +25,14 @@ bool process_is_alive(const struct profile *profile)
            silence_ms <= (int64_t)header->beat_interval_ms * MISSED_BEATS + GRACE_MS &&
            (strcmp(header->host, g_get_host_name()) != 0 || exists(header->identity.pid));
 }
+
+unsigned process_claim(const struct profile *profile, bool live)
+{
+    enum { CALLED_EXEC = 1, STAYED, GOES_ON, RUNS_MPI };
+    const struct image_header *header = &profile->header;
+    if (header->identity.mpi_init_ns)
+        return RUNS_MPI;
+    if (live && header->ending == IMAGE_RUNNING)
+        return GOES_ON;
+    return header->ending == IMAGE_REPLACED ? CALLED_EXEC : STAYED;
+}

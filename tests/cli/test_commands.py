@@ -110,6 +110,18 @@ def test_commands_call_an_ending_by_one_name(work, ending, kind):
     assert work.json("runs")["runs"][0]["state"] == report["run"]["ending"] == report["ranks"][0]["ending"] == kind
 
 
+@pytest.mark.parametrize("ending, status", [
+    ('if (getenv("AGAIN")) return 3; setenv("AGAIN", "1", 1); execl("/proc/self/exe", "again", NULL)', 3),
+    ('if (getenv("AGAIN")) abort(); setenv("AGAIN", "1", 1); return 4 * !!system(getenv("SELF"))', 4)])
+def test_one_process_speaks_for_a_rank_in_all_commands(work, ending, status):
+    """The program that an exec starts, and a parent rather than its child."""
+    program = work.build("cli/ending.c", f"-DENDING={ending}")
+    work.run(program, env={"SELF": f"exec {program}"}, status=status)
+    [run], [rank] = work.json("runs")["runs"], work.json("report")["ranks"]
+    assert (run["files"], run["state"], rank["ending"], rank["status"]) == (2, "exited", "exited", status)
+    assert f"exited with status {status}" in work.run("tarry", "top", "--once", "--interval=0").stdout
+
+
 def test_events_are_in_the_text_report(work):
     write_run(work.path, {"f": 1}, {"f": 1}, events=[(f"size {n}", n, 2.5) for n in range(1, 13)])
     heading, rows = re.search(r"^(.*events.*)\nevent .*\n((?:size.*\n)+)", work.run("tarry", "report").stdout,

@@ -1,4 +1,4 @@
-/* Ends with the statement that ENDING names, which leaves no other measured process. */
+/* Ends with the statement that ENDING names. */
 #include <signal.h>
 #include <stdlib.h>
 #include <tarry.h>
