@@ -35,6 +35,7 @@ static struct ending by_exit(struct ending_facts facts)
             : named("exited", FAILED, "%s with status %d%s", quit ? "called _exit" : "exited", facts.status,
                     facts.unfinalized ? " (no MPI_Finalize)" : "");
     ending.succeeded = !facts.status;
+    ending.orderly = !quit;
     ending.cut_short = quit && facts.in_timer;
     return ending;
 }

@@ -20,6 +20,7 @@ struct ending {
     struct phrase text; /* "crashed with SIGSEGV", to follow "rank 3" or "ranks 0-2" */
     int gravity;        /* 0 for a normal end; highest for what likely ended the whole job */
     bool succeeded;     /* it ended by itself, with status 0 */
+    bool orderly;       /* by exit or a return from main, so it meant to leave what it left undone */
     bool cut_short;     /* its open timers count only up to its last sign of life */
 };
 

@@ -1,5 +1,6 @@
 #include "analyses/flow/frames.h"
 
+#include "analyses/endings.h"
 #include "analyses/flow/frame_figures.h"
 #include "analyses/flow/stage_calls.h"
 
@@ -85,7 +86,7 @@ static void gather_stage(struct gathering *all, const struct process *process,
     if (calls->count && pipeline->latest_file != process->file_index) {
         pipeline->latest_file = process->file_index;
         pipeline->result.process_count++;
-        pipeline->cut_short |= profile->header.ending != IMAGE_EXITED;
+        pipeline->cut_short |= !ending_of_process(profile, all->run->format).orderly;
     }
 
     /* Processes share no ticks, so real time places each one's start. */

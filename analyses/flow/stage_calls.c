@@ -1,5 +1,6 @@
 #include "analyses/flow/stage_calls.h"
 
+#include "analyses/endings.h"
 #include "format/pipeline.h"
 #include "reader/support/sorting.h"
 
@@ -102,7 +103,7 @@ static struct stage_calls read_stage(const struct profile *profile, const struct
     sort_keyed(starts, stage.count);
 
     /* A frame that a finished program never ended was given up, and kept no stage busy. */
-    bool has_exited = profile->header.ending == IMAGE_EXITED;
+    bool has_exited = ending_of_process(profile, RUN_NATIVE).orderly;
     stage.calls = g_new0(struct stage_call, stage.count);
     for (size_t i = 0; i < stage.count; i++) {
         const struct image_stage_call *call = &record->ring[starts[i].index];
