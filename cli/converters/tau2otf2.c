@@ -1,5 +1,5 @@
 #include "cli/converters/converter.h"
-#include "views/export/otf2/export.h"
+#include "views/export/export.h"
 
 static gboolean ignored;
 

@@ -1,6 +1,6 @@
 /* tau_treemerge.pl */
 #include "cli/converters/converter.h"
-#include "views/export/tau_trace.h"
+#include "views/export/export.h"
 
 static char *trace_path, *edf_path;
 static int fan_in;

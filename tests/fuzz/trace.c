@@ -4,7 +4,6 @@
 #include "reader/support/copy.h"
 #include "tests/helpers/remove_folder.h"
 #include "views/export/export.h"
-#include "views/export/tau_trace.h"
 #include "views/waits/waits.h"
 
 #include <glib/gstdio.h>

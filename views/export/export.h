@@ -22,4 +22,12 @@ enum export_target { EXPORT_STREAM, EXPORT_FOLDER };
 #include "views/export/formats.def"
 #undef FORMAT
 
+/* For TAU's converters. */
+
+/* NAME.otf2, NAME.def and NAME/ in the job's folder. They take the place of an archive of that name
+ * once they are whole. */
+bool export_otf2_named(const struct export_job *job, const char *name, GError **error);
+/* All threads in one file of TAU's records, by time, as its tau_treemerge.pl leaves them. */
+bool export_tau_trace_merged(struct run *run, const char *trace_path, const char *edf_path, GError **error);
+
 #endif

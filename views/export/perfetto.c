@@ -1,6 +1,7 @@
 /* Chrome's Trace Event Format. A rank is a process; a call is one complete event, written as it
  * ends; a message is a flow. Events come by the million, so each is put together from prepared pieces. */
 #include "analyses/flow/stage_calls.h"
+#include "reader/support/intern.h"
 #include "reader/support/readable.h"
 #include "reader/trace/replay/replay.h"
 #include "reader/trace/rows.h"
@@ -295,8 +296,8 @@ static void keep_frames(void *data, const struct process *process, uint32_t inde
             struct frame frame = {index, NULL, stage->calls[i]};
             g_autofree char *row = g_strdup_printf(frame.call.lane ? "%s: %s (%u)" : "%s: %s",
                                                    stage->pipeline, stage->stage, frame.call.lane + 1U);
-            frame.row = g_intern_string(row);
-            frame.call.device_type = g_intern_string(frame.call.device_type);
+            frame.row = intern(row);
+            frame.call.device_type = intern(frame.call.device_type);
             g_array_append_val(perfetto->frames, frame);
         }
     }

@@ -1,6 +1,4 @@
 /* TAU's .trc files of 24-byte records, and the .edf files that name their ids. */
-#include "views/export/tau_trace.h"
-
 #include "format/tau/edf.h"
 #include "reader/support/readable.h"
 #include "reader/trace/replay/agenda.h"

@@ -1,5 +1,5 @@
 /* Puts an OTF2 archive in place. */
-#include "views/export/otf2/export.h"
+#include "views/export/export.h"
 
 #include "views/export/otf2/archive.h"
 
