@@ -1,4 +1,4 @@
-/* A run as one file. docs/runs.md describes the format in prose.
+/* A run as one file. docs/formats.md describes the format in prose.
  *
  * It is a tar stream, cut into zstd frames of one size so that any part can be read alone. Last comes
  * a frame that zstd skips, with a compressed index and a trailer. Tarry reads only by the index. */
