@@ -5,7 +5,6 @@
 #include "tests/fuzz/mend.h"
 #include "tests/helpers/remove_folder.h"
 #include "views/export/export.h"
-#include "views/export/tau_trace.h"
 #include "views/waits/waits.h"
 
 #include <glib/gstdio.h>
