@@ -46,14 +46,14 @@ static RTS_THREAD_LOCAL struct {
 } own;
 
 struct alarm {
-    uintptr_t address;
+    const ucontext_t *context;
     unsigned periods;
 };
 
 static void ring(void *argument)
 {
     const struct alarm *alarm = argument;
-    on_alarm(alarm->address, alarm->periods);
+    on_alarm(alarm->context, alarm->periods);
 }
 
 /* Cancelling unwinds the thread, and never returns to lift the mask. */
@@ -77,8 +77,7 @@ static void handle(int signal_number, siginfo_t *info, void *context)
         own.state = ARMED;
         rts_signal_stack_add(context);
     } else if (own.state == ARMED && own.timer == info->si_timerid) {
-        rts_on_signal_stack(context, ring,
-                            &(struct alarm){interrupted_address(context), 1 + (unsigned)info->si_overrun});
+        rts_on_signal_stack(context, ring, &(struct alarm){context, 1 + (unsigned)info->si_overrun});
     }
 }
 

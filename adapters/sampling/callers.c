@@ -4,6 +4,7 @@
 #include "format/sampling.h"
 #include "profiler/code.h"
 #include "rts/pair_map.h"
+#include "rts/signals/stacks.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -49,8 +50,9 @@ static const struct image_callers *add_chain(uint64_t hash, void *const *address
     return chain;
 }
 
-uint32_t callers_record(uintptr_t address)
+uint32_t callers_record(const ucontext_t *context)
 {
+    uintptr_t address = interrupted_address(context);
     /* While an exception is in flight, the unwinder rewrites the frames that it would have to read. */
     if (!unwinder_module || code_listed_module(address) == unwinder_module)
         return 0;

@@ -3,6 +3,7 @@
 
 #include "profiler/tally.h"
 #include "profiler/timing.h"
+#include "rts/signals/stacks.h"
 
 enum { SHORTEST_PERIOD = 100, LONGEST_PERIOD = 1000000000, USUAL_PERIOD = 10000, TICK_PERIOD = 100000 };
 
@@ -12,11 +13,12 @@ static uint64_t period_ns;
 static bool is_sampling;
 static void (*on_tick)(uintptr_t address);
 
-static void take_sample(uintptr_t address, unsigned periods)
+static void take_sample(const ucontext_t *context, unsigned periods)
 {
     if (!profiler_self.thread && (profiler_self.top == BUSY_FRAME || !profiler_thread_in_handler()))
         return;
-    uint32_t callers = rts_settings.sample_unwind ? callers_record(address) : 0;
+    uintptr_t address = interrupted_address(context);
+    uint32_t callers = rts_settings.sample_unwind ? callers_record(context) : 0;
     struct image_tally *tally =
         profiler_tally(IMAGE_KIND(TALLY_SAMPLE, callers), profiler_current_node(), address);
     if (!tally->count)
@@ -25,17 +27,17 @@ static void take_sample(uintptr_t address, unsigned periods)
     tally->count++;
 }
 
-static void on_alarm(uintptr_t address, unsigned periods)
+static void on_alarm(const ucontext_t *context, unsigned periods)
 {
     if (rts_own_work)
         return;
     RTS_KEEP_ERRNO;
     if (!sampling_is_muted && __atomic_load_n(&is_sampling, __ATOMIC_RELAXED) &&
         __atomic_load_n(&tarry_gate.starting, __ATOMIC_RELAXED))
-        take_sample(address, periods);
+        take_sample(context, periods);
     void (*tick)(uintptr_t) = __atomic_load_n(&on_tick, __ATOMIC_ACQUIRE);
     if (tick)
-        tick(address);
+        tick(interrupted_address(context));
 }
 
 /* ThreadSanitizer does not know of the handler, and must not be entered from it. */

@@ -4,6 +4,8 @@
 
 #include "rts/rts.h"
 
+#include <ucontext.h>
+
 /* While it is set, the thread's samples are dropped: it only spins until there is work. */
 extern RTS_THREAD_LOCAL bool sampling_is_muted;
 
@@ -13,8 +15,8 @@ void sampling_call_regularly(void (*tick)(uintptr_t address));
 
 /* alarms.c: a signal to each thread after every period of its CPU time. */
 
-/* Called in a signal handler, with the interrupted address and the number of periods that passed. */
-typedef void alarm_action(uintptr_t address, unsigned periods);
+/* Called in a signal handler, with the interrupted registers and the number of periods that passed. */
+typedef void alarm_action(const ucontext_t *context, unsigned periods);
 /* Arms the threads that there are, unless that has been done. */
 void alarms_start(uint64_t period_ns, alarm_action *action);
 void alarms_thread_spawned(void);
@@ -27,7 +29,7 @@ void alarms_forked(void);
 
 void callers_start(void);
 /* In the handler: the number of the interrupted function's chain of callers, or 0. */
-uint32_t callers_record(uintptr_t address);
+uint32_t callers_record(const ucontext_t *context);
 void callers_forked(void);
 
 #endif
