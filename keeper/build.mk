@@ -9,4 +9,4 @@ $(BUILD)/lib/libtarry-hwloc.so: private PART_LIBS = $(call package_libs,hwloc)
 $(BUILD)/lib/libtarry-hwloc.so: $(BUILD)/obj/keeper/hwloc/plugin.o $(PLUGIN_PARTS) | $(BUILD)/lib
 	$(LINK_LIBRARY)
 
-PRODUCTS += $(KEEPER) $(if $(call has_package,hwloc),$(BUILD)/lib/libtarry-hwloc.so,$(call left_out,placement,hwloc))
+PRODUCTS += $(KEEPER) $(if $(call has_package,'hwloc >= 2.1'),$(BUILD)/lib/libtarry-hwloc.so,$(call left_out,placement,hwloc))

@@ -79,6 +79,7 @@ struct observer {
     void (*thread_spawned)(void); /* on each new thread of the program's, before its own code */
     void (*thread_ending)(void);  /* on each thread that was spawned or has used Tarry */
     void (*confining)(void);      /* the program is about to install the filter that rts_syscall now knows */
+    void (*settling)(void);       /* the program is about to read or dump its profile */
     void (*finishing)(void);      /* at a normal exit, before the profile is written */
     void (*forked)(void);         /* in the child, whose image is new; `started` follows on first use */
     void (*reset)(void);          /* after tarry_reset */

@@ -248,8 +248,10 @@ void thread_jumping(void)
  * image grows with the threads that run at once, not with all that ever did. A trace grows anyway. */
 static void retire(struct thread *thread)
 {
-    bool is_reused = thread->index && !rts_settings.trace &&
-                     (rts_settings.recycle_threads || ended_threads++ >= THREADS_KEPT_APART);
+    bool is_wanted = rts_settings.recycle_threads == OVERRIDE_UNSET
+                         ? ended_threads++ >= THREADS_KEPT_APART
+                         : rts_settings.recycle_threads == OVERRIDE_ON;
+    bool is_reused = is_wanted && thread->index && !rts_settings.trace;
     thread->tallies = profiler_self.tallies;
     profiler_self = (struct thread_self)UNREGISTERED;
     if (is_reused) {

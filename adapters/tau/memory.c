@@ -73,13 +73,17 @@ static int64_t take_intervals(void)
                : 0;
 }
 
-static void tick(uintptr_t address)
+static void catch_up(void)
 {
-    int64_t intervals = __atomic_load_n(&periodic[HEAP], __ATOMIC_RELAXED) && rts_may_be_allocating(address)
-                            ? 0
-                            : take_intervals();
+    int64_t intervals = take_intervals();
     if (intervals)
         sample_periodic(intervals);
+}
+
+static void tick(uintptr_t address)
+{
+    if (!__atomic_load_n(&periodic[HEAP], __ATOMIC_RELAXED) || !rts_may_be_allocating(address))
+        catch_up();
 }
 
 static void finish(void)
@@ -149,6 +153,7 @@ static void forked(void)
 
 __attribute__((constructor)) static void observe_memory(void)
 {
-    static struct observer observer = {.started = started, .finishing = finish, .forked = forked};
+    static struct observer observer = {
+        .started = started, .settling = catch_up, .finishing = finish, .forked = forked};
     profiler_observe(&observer);
 }

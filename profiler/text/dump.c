@@ -5,6 +5,7 @@
 #include "format/tau/table.h"
 #include "profiler/calls.h"
 #include "profiler/code.h"
+#include "profiler/process/lifecycle.h"
 #include "profiler/process/saving.h"
 #include "rts/arena.h"
 #include "rts/identity.h"
@@ -17,9 +18,15 @@
 static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static bool is_closed;
 
-void dump_prepare(void)
+static void settle(void)
 {
     calls_settle_counters();
+    FOR_EACH_OBSERVER(settling);
+}
+
+void dump_prepare(void)
+{
+    settle();
     code_name_timers();
 }
 
@@ -80,7 +87,7 @@ void tarry_dump(const char *prefix)
 {
     if (!profiler_start() || !rts_settings.profile || __atomic_load_n(&is_closed, __ATOMIC_RELAXED))
         return;
-    calls_settle_counters();
+    settle();
     bool is_taus_dump = prefix && strcmp(prefix, "dump") == 0;
     saving_save(WISH_SAVE | (!prefix ? saving_usual_text() : is_taus_dump ? WISH_DUMP : 0));
     if (prefix && !is_taus_dump && !rts_is_confined())

@@ -19,6 +19,7 @@ static struct way {
     struct trace_status *status; /* in the image */
     bool has_ended, is_direct;
     struct trace_slot *spare_slots;
+    uint32_t most_queued;
     uint32_t reclaimed; /* how many of the queued slots have become spare again */
     struct trace_slot *queued[SPOOL_TRACE_QUEUE];
     /* Without a keeper. */
@@ -58,6 +59,8 @@ bool trace_file_open(void)
     if (way.status || way.has_ended)
         return !way.has_ended;
     way.is_direct = !keeper_is_there();
+    size_t slots = 1 + spool_share() / sizeof(struct trace_slot);
+    way.most_queued = slots < SPOOL_TRACE_QUEUE ? (uint32_t)slots : SPOOL_TRACE_QUEUE;
     snprintf(way.path, sizeof way.path, "%.*s/" IMAGE_FOLDER "/%s" TRACE_SUFFIX, PATH_MAX - NAME_MAX,
              rts_trace_folder(), way.is_direct ? rts_own_stem() : spool_stem());
     struct trace_status status = {
@@ -110,7 +113,7 @@ static bool enqueue(struct trace_slot *slot, uint32_t *awaited)
     reclaim_slots();
     uint32_t count = spool_mailbox->chunks_queued;
     *awaited = way.reclaimed + 1;
-    if (count - way.reclaimed == SPOOL_TRACE_QUEUE)
+    if (count - way.reclaimed >= way.most_queued)
         return false;
     way.queued[count % SPOOL_TRACE_QUEUE] = slot;
     spool_mailbox->queue[count % SPOOL_TRACE_QUEUE] = arena_offset_of(slot);
@@ -124,11 +127,14 @@ static int give_to_keeper(struct trace_slot *slot)
 {
     if (!arena_is_shared())
         return ENOMEM;
-    for (uint32_t awaited; keeper_is_there();)
+    for (uint32_t awaited; keeper_is_there();) {
         if (enqueue(slot, &awaited))
             return 0;
-        else if (!keeper_await(&spool_mailbox->chunks_taken, awaited))
+        if (!keeper_ring())
+            return EPERM;
+        if (!keeper_await(&spool_mailbox->chunks_taken, awaited))
             break;
+    }
     return EOWNERDEAD;
 }
 

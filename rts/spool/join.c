@@ -15,6 +15,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 /* The file is sparse, and has this size from the start, so that it can grow without a descriptor. */
 #define LARGEST_IMAGE (UINT64_C(16) << 30)
@@ -111,6 +112,16 @@ static size_t largest_file(void)
     struct rlimit limit;
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < LARGEST_IMAGE ? limit.rlim_cur
                                                                                   : LARGEST_IMAGE;
+}
+
+/* A container may have little shared memory, for many ranks and for MPI itself. */
+size_t spool_share(void)
+{
+    struct statvfs memory;
+    size_t share = statvfs(SPOOL_ROOT, &memory) == 0 && memory.f_blocks
+                       ? memory.f_bavail * memory.f_frsize / 256
+                       : SIZE_MAX;
+    return share < largest_file() / 4 ? share : largest_file() / 4;
 }
 
 static void *create_image(int folder, spool_image_id id, size_t size, size_t limit)

@@ -21,6 +21,8 @@ void spool_withdraw(bool is_withdrawn);
 void spool_leave(void);
 void spool_forked(void);
 
+/* Bytes that the process may fill with what only passes through. */
+size_t spool_share(void);
 /* Names the files of this host's keeper, without folder and suffix. */
 const char *spool_stem(void);
 

@@ -17,7 +17,7 @@ def test_descriptors_and_streams(work, flags):
     assert files(work) == {"plain": (1200 + 100 + 30 + 500, 1000 + 200 + 30 + 30 + 10), "copy": (0, 507),
                            "stream": (10000, 10000), "wide": (0, 12), "never closed": (0, 33)}
     assert (work.path / "never closed").stat().st_size == 33
-    profile = work.profile()
+    profile = work.exported()
     assert (profile.rows["fsync()"].calls, profile.rows["fsync()"].group) == (1, "TAU_IO")
     assert profile.events[f"Bytes Written <file={work.path.resolve()}/copy>"][:3] == (2, 500, 7)
 
@@ -38,7 +38,7 @@ def test_mpi_io_is_counted_by_file_and_stays_mpi_time(work):
 
 def test_a_call_that_a_signal_handler_jumps_out_of_ends_there(work):
     work.run("tarry", "run", "--io", work.build("io/gives_up.c", "-O2", "-D_FORTIFY_SOURCE=2", linked=False))
-    assert work.profile().rows["open()"].subrs == 0 and files(work) == {"data": (0, 1)}
+    assert work.exported().rows["open()"].subrs == 0 and files(work) == {"data": (0, 1)}
 
 
 def test_tools_of_a_job_script_leave_no_profile(work):

@@ -23,7 +23,7 @@ def test_kernels_and_transfers(work):
             "twice [OpenCL kernel]": 5, "negate [OpenCL kernel]": 2, "host to device [OpenCL transfer]": 1,
             "device to host [OpenCL transfer]": 1, "map [OpenCL transfer]": 1, "unmap [OpenCL transfer]": 1}
         assert paths["negate [OpenCL kernel]"]["thread_seconds"] * 1e6 == pytest.approx(float(result.stdout), rel=0.02)
-        host = work.profile()
+        host = work.exported()
         assert host.rows["clEnqueueNDRangeKernel()"].calls == 7
         assert {name: (event.count, event.max) for name, event in host.events.items()} == {
             "OpenCL bytes: host to device": (1, 4 << 16), "OpenCL bytes: device to host": (1, 100),

@@ -42,7 +42,7 @@ def test_unmodified_program_shows_its_imbalance(work, compiler, preload):
     result = work.run("tarry", "run", "--no-sample", program, env={**PASSIVE, "LD_PRELOAD": preload})
     assert result.stderr == ""
     assert calls(work) == {"R": 2, "R/OpenMP barrier": 3}
-    leader, worker = work.profile().rows, work.profile("profile.0.0.1").rows
+    leader, worker = work.exported().rows, work.exported("profile.0.0.1").rows
     region = next(name for name in leader if name.startswith("OpenMP parallel"))
     assert re.fullmatch(r"OpenMP parallel in (uneven|main) \(uneven.c:\d+\)", region)
     assert worker[region].excl >= 300000 and leader[region].incl >= worker[region].incl

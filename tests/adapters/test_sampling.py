@@ -42,7 +42,7 @@ def habit(work, built):
 
 
 def test_tarry_run_samples_unasked_and_leaves_the_text_alone(work, built):
-    work.run("tarry", "run", built(SHARES, linked=False))
+    work.run("tarry", "run", "--format=profile", built(SHARES, linked=False))
     functions = sampled(work)
     assert (functions["heavy"], functions["light"]) == (about(240), about(120))
     line = SHARES.read_text().splitlines().index("BURNER(heavy);") + 1

@@ -20,20 +20,20 @@ def test_kokkos(work):
                 "step/Kokkos::deep_copy Host to Host": 1, "step/overlapping": 1,
                 "Kokkos::parallel_reduce sum": 1, "Kokkos::parallel_scan prefix": 1}
     assert {path: calls.get(path) for path in expected} == expected
-    events = work.profile().events
+    events = work.exported().events
     assert events["Kokkos bytes copied from Host to Host"][:2] == (1, 8000)
     assert events["Kokkos bytes allocated in Host"].count >= 2
 
     work.run("tarry", "run", program, "--kokkos-tools-library=libm.so.6")
-    assert "step" not in work.profile().rows
+    assert "step" not in work.exported().rows
 
 
 def test_perfstubs(work):
     result = work.run("tarry", "run", "--no-sample", work.build("tools/perfstubs.c", linked=False))
     assert (result.stdout, result.stderr) == (
         "3 Calls Inclusive_TIME Exclusive_TIME\nresidual 3 6 1 3 14\nfine\n", "")
-    profile = work.profile()
+    profile = work.exported()
     assert [profile.rows[name][:2] for name in ("handle", "named", "step[7]")] == [(3, 6), (6, 0), (1, 0)]
     assert (profile.rows["handle"].group, profile.rows["named"].group) == ("TAU_USER", "TAU_PERFSTUBS")
     assert "paused" not in profile.rows and profile.rows["handle  [ <n> = <4> ]"].calls == 3
-    assert work.profile("dump.0.0.0").events["residual"] == (3, 3, 1, 2, 14)
+    assert work.exported("dump.0.0.0").events["residual"] == (3, 3, 1, 2, 14)

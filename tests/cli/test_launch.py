@@ -31,7 +31,7 @@ def profiles(folder):
     return sorted(path.name for path in folder.glob("profile.*"))
 
 
-@pytest.mark.parametrize("launcher", [["tarry", "run"], ["tau_exec", "-T", "serial,papi", "--"]])
+@pytest.mark.parametrize("launcher", [["tarry", "run", "--format=profile"], ["tau_exec", "-T", "serial,papi", "--"]])
 def test_arguments_output_and_status_are_the_programs(work, plain, launcher):
     result = work.run(*launcher, plain, "--trace", "a b", "", env={"STATUS": "7"}, status=7)
     assert (result.stdout, result.stderr) == ("--trace\na b\n\n", "")
@@ -42,7 +42,7 @@ def test_flags_beat_tau_conf_which_beats_the_environment(work, plain):
     (work.path / "tau.conf").write_text("PROFILEDIR=file\n")
     work.run("tarry", "run", plain, env={"PROFILEDIR": "environment"})
     work.run("tarry", "run", "-o", "flag", plain)
-    assert {path.parent.name for path in work.path.glob("*/profile.0.0.0")} == {"file", "flag"}
+    assert {path.parent.name for path in work.path.glob("*/tarry-data")} == {"file", "flag"}
 
 
 def test_forms_of_flags(work, plain):
@@ -113,10 +113,11 @@ def test_a_static_program_runs_and_the_user_is_told(work):
     assert result.stdout == "hello\n" and "is statically linked" in result.stderr
 
 
-def test_a_program_with_address_sanitizer_runs(work):
-    program = work.build("tau/plain.c", "-fsanitize=address", linked=False)
-    assert work.run("tarry", "run", program, "hello", env={"ASAN_OPTIONS": "detect_leaks=0"}).stdout == "hello\n"
-    assert profiles(work.path) == ["profile.0.0.0"]
+@pytest.mark.parametrize("between", [[], ["env", "A=1"], ["sh", "-c", 'ASAN_OPTIONS=detect_leaks=0 "$0" "$@"']])
+def test_a_program_with_address_sanitizer_runs(work, built, between):
+    program = built("tau/plain.c", "-fsanitize=address", linked=False)
+    result = work.run("tarry", "run", *between, program, "hello", env={"ASAN_OPTIONS": "detect_leaks=0"})
+    assert result.stdout == "hello\n" and [run["state"] for run in work.json("runs")["runs"]] == ["finished"]
 
 
 def test_a_tree_with_a_blank_in_its_path(work, plain):
@@ -124,7 +125,7 @@ def test_a_tree_with_a_blank_in_its_path(work, plain):
     shutil.copytree(PREFIX / "lib", tree / "lib", symlinks=True, ignore=shutil.ignore_patterns("*.a"))
     (tree / "bin").mkdir()
     shutil.copy(PREFIX / "bin/tarry", tree / "bin")
-    assert work.run(tree / "bin/tarry", "run", plain).stderr == ""
+    assert work.run(tree / "bin/tarry", "run", "--format=profile", plain).stderr == ""
     assert profiles(work.path) == ["profile.0.0.0"]
 
 
@@ -151,9 +152,10 @@ def test_the_programs_on_a_launchers_command_line_are_found(work, line):
 
 @needs_mpi
 def test_ranks_are_measured_and_summed_up_but_the_launcher_is_not(work, barrier):
-    result = work.run("tarry", "run", "-o", "out", "mpirun", "-np", 1, barrier, ":", "-np", 2, barrier)
+    result = work.run("tarry", "run", "-o", "out", "--format=profile",
+                      "mpirun", "-np", 1, barrier, ":", "-np", 2, barrier)
     assert profiles(work.path / "out") == [f"profile.{rank}.0.0" for rank in range(3)]
-    assert len(list(work.path.glob("out/tarry-data/*.tarry"))) == 3
+    assert len(list(work.path.glob("out/tarry-data/*.tarry"))) == 1
     assert work.profile("out/profile.2.0.0").rows["MPI_Barrier()"].calls == 1
     assert result.stdout == "" and "3 ranks" in result.stderr
 
@@ -210,8 +212,7 @@ def test_every_setting_reaches_the_ranks(work, plain):
     _, line = planned(work, "tarry", "run", "--dry-run", "mpirun", plain,
                       env={**settings, "COUNTER26": "x", "COUNTERS": "x"})
     inherited = dict(word.split("=")[1:] for word in line.split() if word.startswith("--inherit="))
-    del inherited["TARRY_LAUNCH_JOB"]
-    assert inherited == settings
+    assert {name: value for name, value in inherited.items() if "_LAUNCH_" not in name} == settings
 
 
 def test_a_choice_names_its_words(work, plain):

@@ -13,13 +13,13 @@ def check_emitter(work, program):
         "outer/by relation": 1, "last": 1, by_address: 1, "event": 2, "event (span)": 1, "frame": 4}
     assert call_paths(work)["outer"]["owner"] == "application"
 
-    profile = work.profile()
+    profile = work.exported()
     assert profile.rows["outer"].group == "my.domain"
     assert profile.metadata["outer: file"] == "a.png"
     assert profile.metadata["build"] == "release"
     events = {}
     for path in work.path.glob("profile.*"):
-        for name, event in work.profile(path.name).events.items():
+        for name, event in work.exported(path.name).events.items():
             events[name] = (event.count, event.min, event.max)
     assert events == {
         "inner: size": (3, 1, 3), "outer: pair[0]": (1, 0.5, 0.5), "outer: pair[1]": (1, 1.5, 1.5),

@@ -31,7 +31,7 @@ def built_once(source):
 
 
 def measure(work, ranks, *command, **options):
-    result = work.mpirun(ranks, "tarry", "run", *command, **options)
+    result = work.mpirun(ranks, "tarry", "run", "--format=profile", *command, **options)
     if "older MPI" in result.stdout:
         pytest.skip("this MPI lacks the calls")
     assert "tarry:" not in result.stderr, result.stderr

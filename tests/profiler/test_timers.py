@@ -106,8 +106,16 @@ def test_a_frozen_tree_gains_no_paths(work, timers):
 
 
 def test_threads_need_no_registration_and_have_no_limit(work, timers):
-    work.run(timers, "many_threads")
+    work.run(timers, "many_threads", env={"TAU_RECYCLE_THREADS": "0"})
     assert [work.profile(f"profile.0.0.{thread}").rows["task"].calls for thread in range(1, 1501)] == [3] * 1500
+
+
+def test_threads_that_have_ended_leave_their_profiles_to_later_ones(work, timers):
+    work.run(timers, "many_threads")
+    rows = [work.profile(path.name).rows for path in work.path.glob("profile.*") if path.name != "profile.0.0.0"]
+    assert 128 < len(rows) < 300
+    assert sum(row["task"].calls for row in rows) == 3 * 1500
+    assert sum(row[".TAU application"].calls for row in rows) == 1500
 
 
 def test_an_earlier_runs_extra_files_move_aside(work, timers):
