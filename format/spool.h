@@ -79,7 +79,9 @@ struct spool_mailbox {
 
     /* From the keeper. Errors are errnos. */
     _Alignas(64) uint32_t keeper_generation; /* of the one that serves it */
+    uint32_t is_closed;                      /* the keeper has the final image, and answers no more */
     uint32_t answered, chunks_taken;
+    uint64_t trace_written;
     int32_t error, text_error, trace_error;
 };
 _Static_assert(sizeof(struct spool_mailbox) <= SPOOL_IMAGE_OFFSET, "the image follows");

@@ -221,7 +221,7 @@ struct visit *members_visit(bool thorough, size_t *count)
     FOR_EACH_MEMBER (member) {
         if (!visits || !member->id)
             continue;
-        if (thorough || member->mailbox->is_withdrawn)
+        if (thorough || member->has_announced_exec || member->mailbox->is_withdrawn)
             look_for_exec(member);
         bool is_visible = can_use_proc && !member->death.ticks && !member->unlocked_since_ns;
         visits[(*count)++] = (struct visit){member, is_visible ? member->pid : 0, member->death};

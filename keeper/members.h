@@ -25,6 +25,7 @@ struct member {
 
     /* The rest belongs to the rounds. */
     struct stored *stored;
+    bool has_announced_exec;
     bool is_named; /* its image still has its name in the spool */
     uint32_t chunks_taken;
     int trace_error;

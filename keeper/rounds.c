@@ -9,10 +9,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { FIRST_WRITE_MS = 500, HOSTS_A_SECOND = 100, LONGEST_STRETCH = 60 };
+enum { FIRST_WRITE_MS = 500, LINGER_MS = 250, HOSTS_A_SECOND = 100, LONGEST_STRETCH = 60 };
 
 static bool is_hurried;
 static uint32_t world_size; /* the largest that a member has named */
+/* Ranks that do not wait for each other in MPI_Init may end before the next one starts. */
+static int64_t earliest_end_ns;
 
 void rounds_hurry(void)
 {
@@ -83,6 +85,9 @@ static void save(struct round *round, size_t index)
     }
     world_size =
         snapshot.image->identity.world_size > world_size ? snapshot.image->identity.world_size : world_size;
+    visit->member->has_announced_exec = snapshot.image->ending == IMAGE_REPLACED;
+    if (request->is_final && snapshot.image->identity.world_size > 1 && !snapshot.image->identity.mpi_init_ns)
+        earliest_end_ns = clock_nanoseconds(CLOCK_MONOTONIC) + LINGER_MS * MILLISECOND_NS;
     snapshot.image->beat_interval_ms = 1000 * (1 + interval_seconds(round->count));
     traces_describe(&snapshot, visit->member);
     placement_describe(&snapshot, visit);
@@ -121,6 +126,7 @@ static void answer(const struct round *round, int error)
             member->mailbox->error = error ? error : request->error;
             member->mailbox->text_error = round->texts[i].error;
         }
+        __atomic_store_n(&member->mailbox->is_closed, request->is_final, __ATOMIC_RELEASE);
         __atomic_store_n(&member->mailbox->answered, request->ticket, __ATOMIC_RELEASE);
     }
     hub_answer(keeper.hub);
@@ -195,7 +201,8 @@ void rounds_run(void)
             __atomic_store_n(&keeper.hub->flushes_done, flushes, __ATOMIC_RELEASE);
             hub_answer(keeper.hub);
         }
-        if (!members && is_job_over())
+        bool lingers = !members && clock_nanoseconds(CLOCK_MONOTONIC) < earliest_end_ns;
+        if (!members && !lingers && is_job_over())
             return;
         if (is_due)
             next_write = now + interval_seconds(members) * SECOND_NS;
@@ -203,6 +210,7 @@ void rounds_run(void)
             has_swept = true;
             recovery_sweep();
         }
-        hub_wait(&keeper.hub->bell, bell, next_write - clock_nanoseconds(CLOCK_MONOTONIC));
+        hub_wait(&keeper.hub->bell, bell,
+                 (lingers ? earliest_end_ns : next_write) - clock_nanoseconds(CLOCK_MONOTONIC));
     }
 }

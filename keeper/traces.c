@@ -64,6 +64,7 @@ static void take_some(struct member *member, uint32_t count)
     for (size_t i = 0; i < found; i++)
         write_all(member->file, taken[i] + (off_t)offsetof(struct trace_chunk, size), &(uint32_t){0},
                   sizeof(uint32_t));
+    __atomic_store_n(&member->mailbox->trace_written, trace.written, __ATOMIC_RELAXED);
     __atomic_store_n(&member->mailbox->trace_error, member->trace_error, __ATOMIC_RELAXED);
     __atomic_store_n(&member->mailbox->chunks_taken, member->chunks_taken += count, __ATOMIC_RELEASE);
 }

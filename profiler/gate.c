@@ -37,11 +37,16 @@ static tarry_groups groups_to_stop(tarry_groups starting)
     return stopping;
 }
 
+static bool is_off(void)
+{
+    return LOAD(paused) || !LOAD(enabled);
+}
+
 /* `now` is 0 for the present. Programs pause in loops, so the usual way takes no lock. */
 static void note_pause(uint64_t now, bool by_signal)
 {
     const struct image_pauses *known = __atomic_load_n(&pauses, __ATOMIC_ACQUIRE);
-    if (LOAD(paused) == (known && LOAD(known->since)) || (!known && !now && !profiler_is_running()))
+    if (is_off() == (known && LOAD(known->since)) || (!known && !now && !profiler_is_running()))
         return;
     now = now ? now : rts_ticks();
     if (!known) {
@@ -52,11 +57,11 @@ static void note_pause(uint64_t now, bool by_signal)
         if (!pauses)
             return;
     }
-    uint64_t since = LOAD(paused) ? 0 : __atomic_exchange_n(&pauses->since, 0, __ATOMIC_SEQ_CST);
+    uint64_t since = is_off() ? 0 : __atomic_exchange_n(&pauses->since, 0, __ATOMIC_SEQ_CST);
     if (since && now > since) {
         __atomic_add_fetch(&pauses->ticks, now - since, __ATOMIC_RELAXED);
-    } else if (LOAD(paused) && __atomic_compare_exchange_n(&pauses->since, &since, now, false,
-                                                           __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
+    } else if (is_off() && __atomic_compare_exchange_n(&pauses->since, &since, now, false, __ATOMIC_SEQ_CST,
+                                                       __ATOMIC_SEQ_CST)) {
         __atomic_add_fetch(&pauses->count, 1, __ATOMIC_RELAXED);
         __atomic_add_fetch(&pauses->by_signal, by_signal, __ATOMIC_RELAXED);
     }
@@ -80,9 +85,11 @@ void gate_shut(void)
 }
 
 /* Repeats until no other thread has changed the inputs meanwhile. */
-static void update_gate(void)
+static void update_gate(bool by_signal)
 {
-    for (bool settled = LOAD(is_shut); !settled;) {
+    if (LOAD(is_shut))
+        return;
+    for (bool settled = false; !settled;) {
         tarry_groups starting = LOAD(paused) ? 0 : LOAD(enabled);
         __atomic_fetch_or(&ever_closed, ~starting, __ATOMIC_SEQ_CST);
         __atomic_fetch_or(&tarry_gate.stopping, starting, __ATOMIC_SEQ_CST);
@@ -91,18 +98,19 @@ static void update_gate(void)
             STORE(tarry_gate.stopping, groups_to_stop(starting));
         settled = starting == (LOAD(paused) ? 0 : LOAD(enabled));
     }
+    note_pause(0, by_signal);
 }
 
 void tarry_groups_enable(tarry_groups groups)
 {
     __atomic_fetch_or(&enabled, groups, __ATOMIC_SEQ_CST);
-    update_gate();
+    update_gate(false);
 }
 
 void tarry_groups_disable(tarry_groups groups)
 {
     __atomic_fetch_and(&enabled, ~groups, __ATOMIC_SEQ_CST);
-    update_gate();
+    update_gate(false);
 }
 
 tarry_groups tarry_groups_enabled(void)
@@ -113,7 +121,7 @@ tarry_groups tarry_groups_enabled(void)
 void tarry_groups_select(const char *list)
 {
     STORE(enabled, groups_in_list(list ? list : ""));
-    update_gate();
+    update_gate(false);
 }
 
 int tarry_read_arguments(int argc, char *const *argv)
@@ -134,9 +142,7 @@ int tarry_read_arguments(int argc, char *const *argv)
 static void set_paused(bool is_paused, bool by_signal)
 {
     STORE(paused, is_paused);
-    update_gate();
-    if (!LOAD(is_shut))
-        note_pause(0, by_signal);
+    update_gate(by_signal);
 }
 
 void gate_toggle_by_signal(void)

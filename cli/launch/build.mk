@@ -12,7 +12,7 @@ LAUNCHERS := $(BUILD)/bin/tarry $(BUILD)/bin/tau_exec
 COMPILER_WRAPPERS := $(patsubst %,$(BUILD)/bin/tau_%.sh,cc cxx f90 f77 compiler)
 
 $(LAUNCHERS): $(BUILD)/bin/%: $(call launch_objects,% launch job mpi_command program support) \
-		$(call objects,format/lineage.c) $(BASE_OBJECTS) | $(BUILD)/bin
+		$(call objects,format/lineage.c format/data_folder.c) $(BASE_OBJECTS) | $(BUILD)/bin
 	$(LINK)
 
 $(COMPILER_WRAPPERS): $(call objects,$(wildcard cli/compilers/*.c)) $(call launch_objects,program support) \

@@ -5,7 +5,7 @@
 #include "cli/launch/launch.h"
 #include "cli/launch/mpi_command.h"
 #include "cli/launch/support.h"
-#include "format/image.h"
+#include "format/data_folder.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -101,7 +101,8 @@ static int supervise(char **command, bool onto_stderr)
 static int64_t last_change(const char *folder)
 {
     struct stat status;
-    if (!folder || stat(text_of("%s/" IMAGE_FOLDER, folder), &status) != 0)
+    char path[PATH_MAX];
+    if (!folder || !data_folder(path, folder) || stat(path, &status) != 0)
         return 0;
     return status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec;
 }

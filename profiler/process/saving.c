@@ -114,6 +114,7 @@ void saving_save(uint32_t wishes)
     /* Under a filter the wishes stay in the mailbox, for the keeper to find when the process has gone. */
     if (!has_keeper_saved(wishes) && !rts_is_confined()) {
         economy_note_lost_ticker();
+        trace_check_keeper();
         bool is_in_handler = rts_in_signal_handler() || arena_header()->ending == IMAGE_SIGNALLED;
         wishes |= is_in_handler ? WISH_FROM_HANDLER : 0;
         rts_with_ample_stack(write_own_files, &wishes);

@@ -42,8 +42,11 @@ void trace_file_fail(int error)
 
 void trace_check_keeper(void)
 {
-    int error =
-        way.status && !way.is_direct ? __atomic_load_n(&spool_mailbox->trace_error, __ATOMIC_RELAXED) : 0;
+    if (!way.status || way.is_direct)
+        return;
+    int error = __atomic_load_n(&spool_mailbox->trace_error, __ATOMIC_RELAXED);
+    __atomic_store_n(&way.status->written, __atomic_load_n(&spool_mailbox->trace_written, __ATOMIC_RELAXED),
+                     __ATOMIC_RELAXED);
     if (error)
         trace_file_fail(error);
 }
@@ -174,7 +177,7 @@ bool trace_file_hand_over(struct trace_slot *slot)
         job.error = give_to_keeper(slot);
     else if (!rts_is_confined())
         rts_with_ample_stack(write_directly, &job);
-    if (job.error)
+    if (job.error && !keeper_has_closed())
         trace_file_fail(job.error);
     return !job.error;
 }

@@ -35,7 +35,7 @@ void trace_event(struct thread *thread, image_string_id name, double value);
 void trace_interval(struct thread *track, uint32_t timer, uint64_t start, uint64_t end);
 /* After the thread's last exit. */
 void trace_thread_end(struct thread *thread);
-/* Warns if the keeper has had to end the trace. */
+/* Notes how far the keeper has written the trace, and warns if it has had to end it. */
 void trace_check_keeper(void);
 /* In the child, whose threads must not keep their parent's buffers. */
 void trace_forked(void);

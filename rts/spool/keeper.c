@@ -9,6 +9,11 @@ bool keeper_is_there(void)
     return spool_is_joined() && spool_has_keeper(spool_hub);
 }
 
+bool keeper_has_closed(void)
+{
+    return spool_is_joined() && LOAD(spool_mailbox->is_closed);
+}
+
 bool keeper_ring(void)
 {
     __atomic_add_fetch(&spool_hub->bell, 1, __ATOMIC_RELEASE);
@@ -23,7 +28,7 @@ bool keeper_await(const uint32_t *counter, uint32_t count)
     const struct timespec pause = timespec_of(LOOK_MS * MILLISECOND_NS);
     for (uint32_t pulse = LOAD(spool_hub->pulse), vain_looks = 0;;) {
         uint32_t answers = LOAD(spool_hub->answers);
-        bool is_gone = !keeper_is_there() || vain_looks > KEEPER_PATIENCE_MS / LOOK_MS;
+        bool is_gone = !keeper_is_there() || keeper_has_closed() || vain_looks > KEEPER_PATIENCE_MS / LOOK_MS;
         if ((int32_t)(LOAD(*counter) - count) >= 0)
             return true;
         if (is_gone)
@@ -59,7 +64,7 @@ bool keeper_ask(uint32_t wishes)
     if (!spool_is_joined())
         return false;
     uint32_t ticket = post(wishes);
-    return keeper_ring() && keeper_await(&spool_mailbox->answered, ticket);
+    return keeper_ring() && (keeper_await(&spool_mailbox->answered, ticket) || keeper_has_closed());
 }
 
 void keeper_start_ticker(void)

@@ -57,6 +57,8 @@ uint32_t spool_claim_trace_number(void);
 /* keeper.c: asking the keeper. Not under the lock. */
 
 bool keeper_is_there(void);
+/* Whether it has saved the final image, at the wish of another thread that is ending the process. */
+bool keeper_has_closed(void);
 /* `wishes` are of enum spool_wish. Returns at once. */
 void keeper_tell(uint32_t wishes);
 /* Waits until they are carried out. False if the keeper is gone. */

@@ -36,4 +36,4 @@ def test_perfstubs(work):
     assert [profile.rows[name][:2] for name in ("handle", "named", "step[7]")] == [(3, 6), (6, 0), (1, 0)]
     assert (profile.rows["handle"].group, profile.rows["named"].group) == ("TAU_USER", "TAU_PERFSTUBS")
     assert "paused" not in profile.rows and profile.rows["handle  [ <n> = <4> ]"].calls == 3
-    assert work.exported("dump.0.0.0").events["residual"] == (3, 3, 1, 2, 14)
+    assert work.profile("dump.0.0.0").events["residual"] == (3, 3, 1, 2, 14)

@@ -137,10 +137,11 @@ def test_a_folder_that_cannot_be_written(work, guest):
     assert_unharmed(work.run(guest, "work", env={"PROFILEDIR": "blocked/out"}, status=7), "blocked/out")
 
 
-def test_only_one_rank_says_what_all_have_to_say(work, guest):
+def test_only_one_rank_says_what_all_have_to_say(work, built):
+    barrier = built("tau/barrier.c", mpi=True)
     (work.path / "blocked").touch()
-    assert work.mpirun(6, guest, "child", env={"PROFILEDIR": "blocked/out"}).stderr.count("tarry:") == 1
-    assert work.mpirun(6, guest, "child", env={"TAU_CALLPATH": "maybe"}).stderr.count("tarry:") == 1
+    assert work.mpirun(6, barrier, env={"PROFILEDIR": "blocked/out"}).stderr.count("tarry:") == 1
+    assert work.mpirun(6, barrier, env={"TAU_CALLPATH": "maybe"}).stderr.count("tarry:") == 1
 
 
 @pytest.mark.parametrize("limit", [0, 100_000])
