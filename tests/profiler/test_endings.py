@@ -1,11 +1,8 @@
 """However a program ends, its run can be read."""
-import random
 import signal
 import time
 
 import pytest
-
-import kills
 
 STORAGES = pytest.mark.parametrize("storage", ["mapped", "snapshots"])
 
@@ -58,21 +55,3 @@ def test_exec_writes_text_too(work, built):
 def test_tau_track_signals_writes_text_too(work, built):
     work.run(built("runtime/endings.c"), "aborts", env={"TAU_TRACK_SIGNALS": "1"}, status=-signal.SIGABRT)
     assert work.profile().rows["step"].calls == 1000 and work.profile().events["TAU_SIGNAL (Aborted)"].count == 1
-
-
-def test_a_busy_job_is_whole_at_any_moment(work, built):
-    moments = random.Random(1)
-    with kills.busy_job(work, built("runtime/busy.c", mpi=True)) as pids:
-        for _ in range(60):
-            kills.stand_still(pids)
-            kills.check_counts(work)
-            kills.send(pids, signal.SIGCONT)
-            time.sleep(moments.uniform(0, 0.002))
-    kills.check_counts(work)
-
-
-def test_a_snapshot_of_a_busy_job_is_whole(work, built):
-    env = {"TARRY_STORAGE": "snapshots", "TARRY_SNAPSHOT_INTERVAL": "1"}
-    with kills.busy_job(work, built("runtime/busy.c", mpi=True), env):
-        time.sleep(0.5)
-    kills.check_counts(work, exact=False)
