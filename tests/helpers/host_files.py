@@ -31,8 +31,8 @@ def read_host_file(path):
     """The last image of each process, by its number."""
     data, images = path.read_bytes(), {}
     assert data.startswith(MAGIC)
-    position, whole_size = struct.unpack_from("<IQ", data, 12)
-    while position < whole_size:
+    position = FILE_HEADER
+    while position + ENTRY_HEAD <= len(data):
         withdrawn, size, process, previous = struct.unpack_from("<IQQQ", data, position + 4)
         before = images.pop(process, b"")
         if not withdrawn:
@@ -49,31 +49,9 @@ def read_host_file(path):
     return images
 
 
-def images_in(path):
-    """The images in a native file of either kind."""
-    data = path.read_bytes()
-    return list(read_host_file(path).values()) if data.startswith(MAGIC) else [bytearray(data)]
-
-
 def edit_images(path, edit):
-    """Calls `edit` with each image of a native file, to change it in place."""
-    if path.read_bytes().startswith(MAGIC):
-        images = read_host_file(path)
-        for image in images.values():
-            edit(image)
-        write_host_file(path, [entry(*pair) for pair in images.items()])
-    else:
-        [image] = images_in(path)
+    """Calls `edit` with each image of a host file, to change it in place."""
+    images = read_host_file(path)
+    for image in images.values():
         edit(image)
-        struct.pack_into("<Q", image, 24, 0)  # not sealed
-        path.write_bytes(image)
-
-
-def split_host_files(folder):
-    """Gives each process under a PROFILEDIR a plain file of its own. Returns all native files, by rank."""
-    for path in list(folder.glob("tarry-data/*.tarry")):
-        if path.read_bytes().startswith(MAGIC):
-            for process, image in read_host_file(path).items():
-                path.with_name(f"{path.stem}-{process:x}.tarry").write_bytes(image)
-            path.unlink()
-    return sorted(folder.glob("tarry-data/*.tarry"), key=lambda path: struct.unpack_from("<II", path.read_bytes(), 60))
+    write_host_file(path, [entry(*pair) for pair in images.items()])

@@ -1,20 +1,22 @@
 """Finds and changes the records of a native profile."""
 import struct
 
+from host_files import edit_images
+
 
 def change_record(work, kind, offset, layout, value, index=0):
-    """Stores a value in the index-th record of a kind in the folder's one image. Returns the image's path."""
+    """Stores a value in the index-th record of a kind in the folder's one image. Returns its file's path."""
+    def change(image):
+        position, used = struct.unpack_from("<IQ", image, 12)
+        found = []
+        while position < used:
+            size, this_kind = struct.unpack_from("<II", image, position)
+            found += [position] if this_kind == kind else []
+            position += size
+        struct.pack_into(layout, image, found[index] + offset, value)
+
     [path] = (work.path / "tarry-data").glob("*.tarry")
-    image = bytearray(path.read_bytes())
-    position, used = struct.unpack_from("<IQ", image, 12)
-    found = []
-    while position < used:
-        size, this_kind = struct.unpack_from("<II", image, position)
-        found += [position] if this_kind == kind else []
-        position += size
-    struct.pack_into(layout, image, found[index] + offset, value)
-    struct.pack_into("<Q", image, 24, 0)  # no checksum, as in a mapped file
-    path.write_bytes(image)
+    edit_images(path, change)
     return path
 
 

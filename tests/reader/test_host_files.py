@@ -49,6 +49,12 @@ def test_runs_share_files(work, host):
     assert "holds no process yet" in work.run("tarry", "report", host.with_stem("not-begun"), status=2).stderr
 
 
+def test_a_stored_file_of_a_running_process(work):
+    """Its keeper added an entry after each of three timers."""
+    found = timers(work.json("report", STORED / "hosts/running"))
+    assert [found[f"step {number}"]["calls"] for number in range(3)] == [1, 1, 1]
+
+
 def test_the_last_entry_counts(work, host):
     write_host_file(host, [entry(1, image(0, 0, job=9)), entry(2, image(1, 1)), entry(1, image(0, 1)), entry(2)])
     assert len(work.json("runs")["runs"]) == 1 and calls(work) == CALLS

@@ -74,8 +74,8 @@ def test_taus_merged_profile(work):
     assert report["events"][0]["mean"] == 40.5
 
 
-@pytest.mark.parametrize("stored", ["native", "archives/native.tar.zst"])
-def test_files_of_format_version_1_stay_readable(work, stored):
+@pytest.mark.parametrize("stored", ["native", "archives/native.tar.zst", "hosts/finished", "archives/hosts.tar.zst"])
+def test_files_of_each_format_version_stay_readable(work, stored):
     tree = call_paths(work, STORED / stored)
     assert [tree[path]["calls"] for path in ("solve", "solve/work", "solve/chunk")] == [2, 30, 6]
 

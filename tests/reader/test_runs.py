@@ -52,7 +52,7 @@ def test_real_jobs_in_one_folder(work):
     together = [work.start("mpirun", "-np", 2, program, env={"TMPDIR": str(work.path / name)})
                 for name in "ab" if not (work.path / name).mkdir()]
     assert [job.wait(timeout=120) for job in together] == [0, 0]
-    assert runs(work) == [(3, 3), (2, 2), (2, 2)]
+    assert runs(work) == [(3, 1), (2, 1), (2, 1)]
     assert [total_calls(work, "work", "--run", number) for number in (1, 2, 3)] == [60, 30, 30]
     assert complaints(
         work

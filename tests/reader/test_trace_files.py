@@ -10,6 +10,7 @@ import pytest
 from host_files import edit_images
 from made_traces import Thread, seal, world, write, write_files
 from support import TESTS
+from tau_files import STORED
 from trace_support import arrows, calls, otf2_events, perfetto
 
 COMMANDS = [["waits"], ["export", "--format", "csv"], ["export", "--format", "perfetto"],
@@ -24,6 +25,14 @@ def test_a_stored_trace_of_version_1(work):
     assert len(calls(work, "--name", "exchange")[0]) == 4 * 2
     result = work.json("waits")
     assert result["complete"] and result["warnings"] == [] and result["waiting_seconds"] > 0
+
+
+@pytest.mark.parametrize("stored", ["hosts/finished", "archives/hosts.tar.zst"])
+def test_a_stored_trace_of_version_2(work, stored):
+    """Two ranks of tests/programs/reader/ring.c wrote it."""
+    assert len(arrows(perfetto(work, STORED / stored))) == 2
+    rows, said = calls(work, "--name", "work", STORED / stored)
+    assert Counter(row["rank"] for row in rows) == {"0": 10, "1": 20} and said == ""
 
 
 @pytest.fixture
