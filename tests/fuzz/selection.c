@@ -18,6 +18,10 @@ void rts_free(void *memory, size_t size)
     free(memory);
 }
 
+void rts_memory_forget_spares(void)
+{
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     selection_parse("input", (const char *)data, size);

@@ -1,8 +1,6 @@
 """tarry top on real jobs, and in a real terminal."""
 import os
 import signal
-import subprocess
-import time
 
 import pytest
 
