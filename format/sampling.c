@@ -3,10 +3,10 @@
 static const struct image_callers *as_chain(const struct image_record *record)
 {
     const struct image_callers *chain = (const struct image_callers *)record;
-    bool is_whole = record->kind == IMAGE_CALLERS && record->size >= sizeof *chain && chain->number &&
+    bool is_valid = record->kind == IMAGE_CALLERS && record->size >= sizeof *chain && chain->number &&
                     chain->number <= MAX_CALLER_CHAINS && chain->count <= MAX_CALLERS &&
                     record->size >= sizeof *chain + chain->count * sizeof chain->addresses[0];
-    return is_whole ? chain : NULL;
+    return is_valid ? chain : NULL;
 }
 
 struct caller_chains caller_chains_read(struct profile *profile)

@@ -8,13 +8,15 @@
 #include "format/profile.h"
 
 enum { IMAGE_CALLERS = IMAGE_FIRST_SAMPLING_KIND };
-enum { MAX_CALLER_CHAINS = 0xffff, MAX_CALLERS = 128 };
+enum { MAX_CALLER_CHAINS = 0xffff, MAX_CALLERS = 256 };
 
 struct image_callers {
     struct image_record record;
     uint32_t number; /* from 1, within the process */
-    uint32_t count;
-    uint64_t addresses[]; /* return addresses, innermost first */
+    uint16_t count;
+    uint16_t is_whole; /* 1 if the last address is known to be the start of the thread or coroutine */
+    uint64_t
+        addresses[]; /* innermost first, each just past the start of a call or an interrupted instruction */
 };
 
 /* The process's chains, in the profile's memory. */

@@ -1,17 +1,15 @@
 #include "rts/loader.h"
 
 #include "base/text.h"
+#include "rts/syscall.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
-
-#define FOR_EACH_SEGMENT(segment, module)                \
-    for (const ElfW(Phdr) *segment = (module)->segments; \
-         segment < (module)->segments + (module)->segment_count; segment++)
 
 /* `header` is where the module's file begins in memory. */
 static bool describe(const struct link_map *map, const ElfW(Ehdr) * header, struct loaded_module *module)
@@ -76,6 +74,52 @@ void loader_build_id(const struct loaded_module *module, char *hex, size_t size)
             at = (content + note->n_descsz + alignment - 1) / alignment * alignment;
         }
     }
+}
+
+static bool read_at(long file, void *result, size_t size, uint64_t offset)
+{
+    return rts_syscall(SYS_pread64, file, result, size, offset) == (long)size;
+}
+
+/* Section headers are not loaded, so they come from the file. */
+static bool find_frames_section(long file, ElfW(Shdr) * section)
+{
+    static const char wanted[] = ".eh_frame";
+    ElfW(Ehdr) header;
+    ElfW(Shdr) names;
+    if (!read_at(file, &header, sizeof header, 0) ||
+        !read_at(file, &names, sizeof names, header.e_shoff + header.e_shstrndx * sizeof names))
+        return false;
+    char name[sizeof wanted];
+    for (size_t i = 0; i < header.e_shnum; i++)
+        if (read_at(file, section, sizeof *section, header.e_shoff + i * sizeof *section) &&
+            read_at(file, name, sizeof name, names.sh_offset + section->sh_name) &&
+            memcmp(name, wanted, sizeof name) == 0)
+            return true;
+    return false;
+}
+
+bool loader_unindexed_frames(uintptr_t *start, size_t *size)
+{
+    struct loaded_module program;
+    if (!loader_find(getauxval(AT_ENTRY), &program) || rts_is_confined())
+        return false;
+    FOR_EACH_SEGMENT (segment, &program)
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            return false;
+    long file = rts_syscall(SYS_openat, AT_FDCWD, "/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    ElfW(Shdr) section = {0};
+    bool is_found = find_frames_section(file, &section);
+    rts_syscall(SYS_close, file);
+    *start = program.bias + section.sh_addr;
+    *size = section.sh_size;
+    FOR_EACH_SEGMENT (segment, &program)
+        if (is_found && segment->p_type == PT_LOAD && segment->p_flags & PF_R && *size <= segment->p_filesz &&
+            section.sh_addr - segment->p_vaddr <= segment->p_filesz - *size)
+            return true;
+    return false;
 }
 
 static bool is_tarry(const char *library)

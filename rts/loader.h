@@ -14,10 +14,16 @@ struct loaded_module {
     size_t segment_count;
 };
 
+#define FOR_EACH_SEGMENT(segment, module)                \
+    for (const ElfW(Phdr) *segment = (module)->segments; \
+         segment < (module)->segments + (module)->segment_count; segment++)
+
 /* False if no module holds the address. */
 bool loader_find(uintptr_t address, struct loaded_module *module);
 /* In hexadecimal; "" if it has none. */
 void loader_build_id(const struct loaded_module *module, char *hex, size_t size);
+/* Where the program's .eh_frame is, if no .eh_frame_hdr leads there, as after `gcc -static`. */
+bool loader_unindexed_frames(uintptr_t *start, size_t *size);
 
 /* Whether the program or a library of its own is linked with Tarry, rather than having it preloaded. */
 bool loader_links_tarry(void);

@@ -96,6 +96,7 @@ __attribute__((constructor(101))) static void observe(void)
         .confining = alarms_before_filter,
         .finishing = finish,
         .forked = forked,
+        .unloaded = callers_unloaded,
     };
     profiler_observe(&observer);
 }

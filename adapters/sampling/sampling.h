@@ -30,6 +30,7 @@ void alarms_forked(void);
 void callers_start(void);
 /* In the handler: the number of the interrupted function's chain of callers, or 0. */
 uint32_t callers_record(const ucontext_t *context);
+void callers_unloaded(uintptr_t start, uintptr_t end);
 void callers_forked(void);
 
 #endif
