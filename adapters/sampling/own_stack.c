@@ -20,6 +20,7 @@ static bool is_readable(uintptr_t address)
  * which is freed, and programs protect parts of their own. */
 struct readable {
     uintptr_t start, size;
+    struct loaded_module module; /* the last one that the walk met */
 };
 
 __attribute__((noinline)) static bool probe(struct readable *readable, uintptr_t address)
@@ -29,8 +30,10 @@ __attribute__((noinline)) static bool probe(struct readable *readable, uintptr_t
             continue;
         if (!is_readable(page * PAGE))
             return false;
-        if (page * PAGE != readable->start + readable->size)
-            *readable = (struct readable){page * PAGE, 0};
+        if (page * PAGE != readable->start + readable->size) {
+            readable->start = page * PAGE;
+            readable->size = 0;
+        }
         readable->size += PAGE;
     }
     return address + sizeof address > address;
@@ -52,21 +55,26 @@ static struct unwind_segment segment_at(uintptr_t address, size_t size)
     return (struct unwind_segment){(const uint8_t *)address, size, address};
 }
 
+/* dlclose unmaps a library before the loader forgets it. */
+static bool find_module(uintptr_t address, struct loaded_module *module)
+{
+    return (module->start <= address && address < module->end) ||
+           (is_readable(address) && loader_find(address, module));
+}
+
 static bool find_tables(void *context, uintptr_t address, struct unwind_tables *tables)
 {
-    (void)context;
-    struct loaded_module module;
-    /* dlclose unmaps a library before the loader forgets it. */
-    if (!is_readable(address) || !loader_find(address, &module))
+    struct loaded_module *module = &((struct readable *)context)->module;
+    if (!find_module(address, module))
         return false;
     bool is_code = false;
     tables->index = tables->segment_count = 0;
-    if (!*module.name && made_index.size) {
+    if (!*module->name && made_index.size) {
         tables->index = made_index.address;
         tables->segments[tables->segment_count++] = made_index;
     }
-    FOR_EACH_SEGMENT (segment, &module) {
-        uintptr_t start = module.bias + segment->p_vaddr;
+    FOR_EACH_SEGMENT (segment, module) {
+        uintptr_t start = module->bias + segment->p_vaddr;
         if (segment->p_type == PT_GNU_EH_FRAME)
             tables->index = start;
         if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_R))

@@ -1,14 +1,18 @@
 """The unwinder: against libgcc's, and in the samples of a run."""
 import platform
 import re
+import struct
 
 import pytest
 
+from host_files import read_host_file
+from mpi_applications import MELT, lammps_command
 from support import PREFIX, PROGRAMS, ROOT, Workspace
 
 SOURCES = [*sorted(ROOT.glob("symbols/unwind/*.c")), ROOT / "adapters/sampling/own_stack.c", ROOT / "rts/loader.c",
            ROOT / "rts/syscall.c", PROGRAMS / "unwind/oracle.c"]
 LEAST_COMPARISONS = 1000 if platform.machine() == "x86_64" else 10
+IMAGE_CALLERS = 0x500
 OFTEN = {"TAU_EBS_PERIOD": "1000"}
 
 
@@ -61,9 +65,28 @@ def test_samples_on_other_stacks(sampled_in, place, pattern):
     assert re.fullmatch(pattern, stack)
 
 
-def test_smashed_stack_ends_the_walk(sampled_in):
+def share_of_whole_chains(work):
+    flags = []
+    (path,) = work.path.glob("tarry-data/*.tarry")
+    for image in read_host_file(path).values():
+        position, used = struct.unpack_from("<IQ", image, 12)
+        while position < used:
+            size, kind = struct.unpack_from("<II", image, position)
+            flags += struct.unpack_from("<H", image, position + 14) if kind == IMAGE_CALLERS else ()
+            position += size
+    return sum(flags) / len(flags)
+
+
+@pytest.mark.skipif(not MELT.exists(), reason="LAMMPS's examples are not installed")
+def test_stacks_of_a_real_program_reach_the_start(work):
+    work.mpirun(2, "tarry", "run", "--unwind", *lammps_command(work.path, 300), env=OFTEN)
+    assert share_of_whole_chains(work) > 0.9
+
+
+def test_smashed_stack_ends_the_walk(work, sampled_in):
     stacks = sampled_in("smashed")
     assert stacks and all(re.fullmatch(r"[^;]*(;outer)*;smashed", stack) for stack in stacks)
+    assert share_of_whole_chains(work) < 1
 
 
 def library(work, name, *flags):
