@@ -99,6 +99,23 @@ def test_files_that_cannot_answer(work, ask, shapes):
     assert ask((), "at", 0x1234) == [("0x1234", "", 0)]
 
 
+def test_only_a_compilers_suffixes_are_cut(work, ask):
+    cut = ["f.part.0", "f.isra.12", "f.constprop.0.isra.0", "f.cold", "f.cold.3", "f.lto_priv.0", "f._omp_fn.1",
+           "f.llvm.8812345", "f.__uniq.123.llvm.4", "f.localalias", "f.7", "f.1.part.0.cold", "f.avx2", "f.avx512f.0",
+           "f.arch_haswell", "f.omp_outlined_debug__.2"]
+    whole = ["main.solve", "main.part", "main.init.0", "main.solve.func1.2", "main.(*Grid).Step", "runtime.coldstart",
+             "example.org/heat.Run", ".omp_outlined..3", "_GLOBAL__sub_I_a.cpp"]
+    names = {**dict.fromkeys(cut, "f"), **{name: name for name in whole}, "main.step.cold": "main.step",
+             "_Z1gv.unheard_of.1": "g()", "__m_MOD_p.constprop.0": "m::p", "_RNvCs1234_4heat4step.llvm.5": "heat::step",
+             "_ZN47_$LT$m..grid..Heat$u20$as$u20$m..grid..Step$GT$4step17h0123456789abcdefE.llvm.9":
+             "<m::grid::Heat as m::grid::Step>::step"}
+    (work.path / "names.s").write_text("".join(f'.type "{name}", %function\n"{name}": nop\n' for name in names))
+    work.run("cc", "-shared", "-nostdlib", "-Wa,-L", "names.s", "-o", "names.so")
+    library = work.path / "names.so"
+    addresses = [address_of(library, re.escape(name)) for name in names]
+    assert [function for function, _, _ in ask([library], "function", *addresses)] == list(names.values())
+
+
 def test_demangling(ask):
     texts = {"_ZN1n1A1fEi": "n::A::f(int)", "_Z1gv.cold": "g()", "N1n1AE": "n::A", "f": "f", "2d_fft": "2d_fft",
              "Norm": "Norm", "__m_MOD_p": "m::p", "_Z": "_Z"}
