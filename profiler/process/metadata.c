@@ -1,5 +1,6 @@
 #include "profiler/process/metadata.h"
 
+#include "base/secrets.h"
 #include "base/text.h"
 #include "profiler/strings.h"
 #include "profiler/thread.h"
@@ -47,19 +48,46 @@ static void set_number(const char *key, long number, const char *unit)
     set(key, text, true);
 }
 
+/* `text` as secrets_hide takes it. */
+static void set_without_secrets(const char *key, const char *text, size_t length, bool replace)
+{
+    size_t size = secrets_hide(NULL, 0, text, length) + 1;
+    char *shown = rts_allocate(size);
+    if (!shown)
+        return;
+    secrets_hide(shown, size, text, length);
+    set(key, shown, replace);
+    rts_free(shown, size);
+}
+
+static void set_users_pair(const char *key, const char *value)
+{
+    if (!value || (key && secrets_is_pair(key, value)))
+        set(key, value ? SECRET_MASK : NULL, false);
+    else
+        set_without_secrets(key, value, strlen(value), false);
+}
+
 void tarry_metadata(const char *key, const char *value)
 {
     profiler_start();
-    set(key, value, false);
+    set_users_pair(key, value);
+}
+
+static void describe_command(void)
+{
+    static char command[16 << 10]; /* guarded by the lock */
+    size_t length = rts_read_text("/proc/self/cmdline", command, sizeof command);
+    /* Half a word may no longer look like the secret that it is. */
+    if (length == sizeof command - 1)
+        while (length && command[length - 1] && command[length - 1] != ' ')
+            length--;
+    set_without_secrets(METADATA_COMMAND, command, length, true);
 }
 
 static void describe_process(void)
 {
-    static char command[16 << 10]; /* guarded by the lock */
-    size_t length = rts_read_text("/proc/self/cmdline", command, sizeof command);
-    for (size_t i = 0; i + 1 < length; i++)
-        command[i] = command[i] ? command[i] : ' ';
-    set(METADATA_COMMAND, command, true);
+    describe_command();
     set(METADATA_EXECUTABLE, rts_executable(), true);
     set("CWD", rts_start_folder(), true);
     set("Tarry Version", TARRY_VERSION, true);
@@ -95,6 +123,22 @@ static void describe_settings(void)
     }
 }
 
+/* As strsep at a colon, but a URL stays whole up to its host: in pieces its password would not be known. */
+static char *take_pair(char **rest)
+{
+    char *pair = *rest, *colon = pair ? strchr(pair, ':') : NULL;
+    if (colon && starts_with(colon, "://")) {
+        colon = strchr(colon + 1, ':');
+        char *sign = colon ? colon + 1 + strcspn(colon + 1, ":@") : NULL;
+        if (sign && *sign == '@')
+            colon = strchr(sign, ':');
+    }
+    *rest = colon ? colon + 1 : NULL;
+    if (colon)
+        *colon = '\0';
+    return pair;
+}
+
 /* <key=value:key=value> */
 static void add_users_pairs(void)
 {
@@ -103,12 +147,13 @@ static void add_users_pairs(void)
     char *copy = size > 1 ? rts_allocate(size) : NULL, *rest = copy;
     if (copy)
         memcpy(copy, list, size - 1 - (list[size - 2] == '>'));
-    for (char *pair; (pair = strsep(&rest, ":"));) {
+    char *pair;
+    for (int number = 1; (pair = take_pair(&rest)); number++) {
         const char *key = strsep(&pair, "=");
         if (pair)
-            set(key, pair, false);
-        else if (*key)
-            rts_warn("\"%s\" in TAU_METADATA is ignored: expected <key=value:key=value>", key);
+            set_users_pair(key, pair);
+        else if (*key) /* not quoted, as it may be the rest of a password */
+            rts_warn("part %d of TAU_METADATA is ignored: expected <key=value:key=value>", number);
     }
     rts_free(copy, size);
 }

@@ -1,6 +1,8 @@
 #include "reader/runs/walk.h"
 
+#include "base/secrets.h"
 #include "reader/addresses.h"
+#include "reader/support/intern.h"
 #include "reader/support/workers.h"
 #include "reader/tau/merged.h"
 #include "reader/tau/rebuild.h"
@@ -62,6 +64,21 @@ static int compare_threads(const void *left, const void *right)
 {
     const struct profile_thread *a = *(void *const *)left, *b = *(void *const *)right;
     return COMPARE(a->number, b->number);
+}
+
+/* TAU stores the command as it was typed, and so did Tarry 0.1. */
+static void hide_secrets(struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->metadata_count; i++) {
+        struct profile_metadata *pair = &profile->metadata[i];
+        if (strcmp(pair->key, METADATA_COMMAND) != 0)
+            continue;
+        size_t length = strlen(pair->value), size = secrets_hide(NULL, 0, pair->value, length) + 1;
+        g_autofree char *shown = g_malloc(size);
+        secrets_hide(shown, size, pair->value, length);
+        if (strcmp(shown, pair->value) != 0)
+            pair->value = intern(shown);
+    }
 }
 
 static void choose_threads(const struct walk *walk, struct worker *worker, struct process *process)
@@ -180,6 +197,8 @@ static void visit_rank(void *shared, unsigned number, size_t item)
         else
             load_sheets(walk, worker, &process, end);
         if (process.thread_count) {
+            if (process.profile)
+                hide_secrets(&worker->profile);
             process.path = path_of(run, file, worker->path);
             walk->visitor->visit(worker->state, &process);
             worker->visited = visited = true;
