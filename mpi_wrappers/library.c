@@ -1,5 +1,6 @@
 #include "mpi_wrappers/library.h"
 
+#include "rts/dlerror.h"
 #include "rts/rts.h"
 
 #include <dlfcn.h>
@@ -20,8 +21,8 @@
 /* The program may have its own copy of the object, which the library then uses too. */
 static void *predefined_object(const char *path, const char *symbol)
 {
+    RTS_KEEP_DLERROR;
     void *address = dlsym(RTLD_DEFAULT, symbol);
-    dlerror();
     return address ? address : modules_symbol_from(path, symbol);
 }
 #elif defined(MPICH)
@@ -83,10 +84,9 @@ static void *stand_in(const char *symbol)
  * program calls. */
 static bool load_dropped_library(void)
 {
-    bool is_loaded = modules_link_wrappers() && (dlopen(mpi_library_path, RTLD_LAZY | RTLD_GLOBAL) ||
-                                                 dlopen(basename(mpi_library_path), RTLD_LAZY | RTLD_GLOBAL));
-    dlerror();
-    return is_loaded;
+    RTS_KEEP_DLERROR;
+    return modules_link_wrappers() && (dlopen(mpi_library_path, RTLD_LAZY | RTLD_GLOBAL) ||
+                                       dlopen(basename(mpi_library_path), RTLD_LAZY | RTLD_GLOBAL));
 }
 
 /* Threads that race here store the same values. */

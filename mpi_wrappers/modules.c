@@ -1,6 +1,7 @@
 #include "mpi_wrappers/modules.h"
 
 #include "base/text.h"
+#include "rts/dlerror.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -43,11 +44,11 @@ struct code_place modules_place_of(uintptr_t address)
 
 void *modules_symbol_from(const char *path, const char *symbol)
 {
+    RTS_KEEP_DLERROR;
     void *library = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     void *address = library ? dlsym(library, symbol) : NULL;
     if (library)
         dlclose(library);
-    dlerror();
     return address;
 }
 
@@ -85,8 +86,8 @@ static void *pinned_symbol_from(const char *path, const char *symbol)
 
 void *modules_next_symbol(struct code_place place, const char *symbol)
 {
+    RTS_KEEP_DLERROR;
     void *address = dlsym(RTLD_NEXT, symbol);
-    dlerror();
     if (address)
         return address;
 

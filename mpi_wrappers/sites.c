@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "mpi_wrappers/library.h"
 #include "rts/build_check.h"
+#include "rts/dlerror.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -88,6 +89,7 @@ struct site *site_of(unsigned entry, uintptr_t address, struct site *spare)
     if (site && (site->kind != SITE_NO_MPI || site->generation == modules_generation()))
         return site;
     RTS_KEEP_ERRNO;
+    RTS_KEEP_DLERROR;
     rts_own_work++;
     bool lasts = examine(spare, entry, address);
     rts_own_work--;
@@ -108,13 +110,13 @@ static struct {
 
 static void load_unwinder(void)
 {
+    RTS_KEEP_DLERROR;
     void *library = dlopen("libgcc_s.so.1", RTLD_LAZY);
     if (library) {
         unwinder.address_of = dlsym(library, "_Unwind_GetIP");
         unwinder.bottom_of = dlsym(library, "_Unwind_GetCFA");
         unwinder.backtrace = dlsym(library, "_Unwind_Backtrace");
     }
-    dlerror();
 }
 
 struct walk {

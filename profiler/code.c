@@ -6,7 +6,9 @@
 #include "profiler/strings.h"
 #include "profiler/timers.h"
 #include "rts/arena.h"
+#include "rts/dlerror.h"
 #include "rts/loader.h"
+#include "rts/pair_map.h"
 #include "rts/process.h"
 #include "symbols/symbols.h"
 
@@ -14,30 +16,34 @@
 #include <pthread.h>
 #include <stdio.h>
 
+/* One file at one address, however often it is loaded there. */
 struct module {
-    struct image_module record;
-    uint32_t number;
+    struct image_module record, *stored;
+    uint32_t number;    /* 0 in a repetition: see bring_to_front */
+    uint32_t unchecked; /* the first of `modules` that may hide it */
     struct module *next;
-    bool gone;
 };
 
-/* All that the image lists, and of those the ones that no later one has hidden, the newest first. */
+/* All that the image lists, and of those the ones that are loaded, the newest first. */
 static struct roster modules;
-static struct module *visible;
+static struct module *loaded_modules;
+
+static struct module *follow(struct module *const *link)
+{
+    return __atomic_load_n(link, __ATOMIC_ACQUIRE);
+}
 
 uint32_t code_listed_module(uintptr_t address)
 {
-    for (const struct module *module = __atomic_load_n(&visible, __ATOMIC_ACQUIRE); module;
-         module = __atomic_load_n(&module->next, __ATOMIC_ACQUIRE))
-        if (module->record.start <= address && address < module->record.end &&
-            !__atomic_load_n(&module->gone, __ATOMIC_RELAXED))
+    for (const struct module *module = follow(&loaded_modules); module; module = follow(&module->next))
+        if (module->record.start <= address && address < module->record.end)
             return module->number;
     return 0;
 }
 
-static bool store(const struct module *module)
+static bool store(struct module *module)
 {
-    return profiler_append(&module->record, sizeof module->record, sizeof module->record) != NULL;
+    return (module->stored = profiler_append(&module->record, sizeof module->record, sizeof module->record));
 }
 
 bool code_store_all(void)
@@ -63,18 +69,72 @@ static struct image_module record_of(const struct loaded_module *loaded)
                                  name_id(name_of(build_id, ""))};
 }
 
-/* Under the lock. A library that is loaded over and over stays one module. Returns it, if it is that one. */
-static struct module *clear_place(const struct image_module *record)
+static bool is_same(const struct image_module *a, const struct image_module *b)
 {
-    for (struct module **link = &visible, *module; (module = *link);) {
-        if (memcmp(&module->record, record, sizeof *record) == 0)
-            return module;
-        if (module->record.start < record->end && record->start < module->record.end)
-            __atomic_store_n(link, module->next, __ATOMIC_RELEASE);
-        else
-            link = &module->next;
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+static bool overlap(const struct image_module *a, const struct image_module *b)
+{
+    return a->start < b->end && b->start < a->end;
+}
+
+/* Under the lock, as are the next two. NULL if memory ran out. */
+static struct module *add(const struct image_module *record, uint32_t number)
+{
+    struct module *module = roster_make_room(&modules) ? rts_allocate(sizeof *module) : NULL;
+    if (!module)
+        return NULL;
+    *module = (struct module){.record = *record, .number = number, .unchecked = modules.count};
+    if (arena_header() && !store(module))
+        return NULL;
+    roster_add(&modules, module);
+    return module;
+}
+
+/* Readers give a bare address to the last module listed over it, so one that comes back after another is
+ * listed again. Nothing refers to such a repetition, so libraries that take turns can share one. */
+static void bring_to_front(struct module *module)
+{
+    bool is_hidden = false;
+    for (uint32_t i = module->unchecked; i < modules.count && !is_hidden; i++) {
+        const struct image_module *later = &((struct module *)roster_item(&modules, i))->record;
+        is_hidden = overlap(later, &module->record) && !is_same(later, &module->record);
     }
-    return NULL;
+    struct module *last = roster_item(&modules, modules.count - 1);
+    if (is_hidden && !last->number && overlap(&last->record, &module->record)) {
+        last->record = module->record;
+        if (arena_header() && last->stored)
+            *last->stored = module->record;
+    } else if (is_hidden) {
+        add(&module->record, 0);
+    }
+    module->unchecked = modules.count - 1;
+}
+
+static struct module *list(const struct image_module *record)
+{
+    static struct pair_map known;
+    uint64_t file = (uint64_t)record->path << 32 | record->build_id;
+    struct module *module = pair_map_get(&known, record->start, file);
+    if (module && is_same(&module->record, record))
+        bring_to_front(module);
+    else if ((module = add(record, modules.count + 1)))
+        pair_map_put(&known, record->start, file, module);
+    return module;
+}
+
+/* False if it was not among the loaded ones. Whoever is looking at it can still go on to the next. */
+static bool take_out(const struct module *module)
+{
+    RTS_LOCKED;
+    struct module **link = &loaded_modules;
+    while (*link && *link != module)
+        link = &(*link)->next;
+    bool is_there = *link;
+    if (is_there)
+        __atomic_store_n(link, module->next, __ATOMIC_RELEASE);
+    return is_there;
 }
 
 uint32_t profiler_note_code(uintptr_t address)
@@ -85,18 +145,17 @@ uint32_t profiler_note_code(uintptr_t address)
         return number;
     RTS_LOCKED;
     struct image_module record = record_of(&loaded);
-    struct module *module = clear_place(&record);
-    if (module) {
-        __atomic_store_n(&module->gone, false, __ATOMIC_RELAXED);
-        return module->number;
+    for (const struct module *other = follow(&loaded_modules); other; other = follow(&other->next)) {
+        if (is_same(&other->record, &record))
+            return other->number;
+        if (overlap(&other->record, &record)) /* unloaded behind Tarry's back */
+            take_out(other);
     }
-    if (!roster_make_room(&modules) || !(module = rts_allocate(sizeof *module)))
+    struct module *module = list(&record);
+    if (!module)
         return 0;
-    *module = (struct module){record, modules.count + 1, visible, false};
-    if (arena_header() && !store(module))
-        return 0;
-    roster_add(&modules, module);
-    __atomic_store_n(&visible, module, __ATOMIC_RELEASE);
+    __atomic_store_n(&module->next, loaded_modules, __ATOMIC_RELEASE);
+    __atomic_store_n(&loaded_modules, module, __ATOMIC_RELEASE);
     return module->number;
 }
 
@@ -111,12 +170,9 @@ static int has_place(struct dl_phdr_info *info, size_t size, void *record)
 
 void code_check_modules(void)
 {
-    for (struct module *module = __atomic_load_n(&visible, __ATOMIC_ACQUIRE); module;
-         module = __atomic_load_n(&module->next, __ATOMIC_ACQUIRE)) {
-        if (__atomic_load_n(&module->gone, __ATOMIC_RELAXED) || dl_iterate_phdr(has_place, &module->record))
-            continue;
-        __atomic_store_n(&module->gone, true, __ATOMIC_RELAXED);
-        FOR_EACH_OBSERVER(unloaded, module->record.start, module->record.end);
+    for (struct module *module = follow(&loaded_modules); module; module = follow(&module->next)) {
+        if (!dl_iterate_phdr(has_place, &module->record) && take_out(module))
+            FOR_EACH_OBSERVER(unloaded, module->record.start, module->record.end);
     }
 }
 
@@ -162,6 +218,7 @@ void code_name_timers(void)
         done++;
     if (done < count) {
         RTS_OWN_WORK;
+        RTS_KEEP_DLERROR;
         const struct symbols_api *api = lock_symbols();
         for (; api && done < count; done++) {
             struct timer *timer = timer_numbered(done + 1);
@@ -183,6 +240,7 @@ bool code_is_selected(uintptr_t function)
     if (!selection_is_active())
         return true;
     RTS_OWN_WORK;
+    RTS_KEEP_DLERROR;
     struct profile_module description;
     const struct profile_module *module = describe(profiler_note_code(function), &description);
     const struct symbols_api *api = lock_symbols();
@@ -197,6 +255,7 @@ bool code_is_selected(uintptr_t function)
 const char *code_function_at(uintptr_t address)
 {
     RTS_OWN_WORK;
+    RTS_KEEP_DLERROR;
     struct profile_module description;
     const struct profile_module *module = describe(profiler_note_code(address), &description);
     const struct symbols_api *api = lock_symbols();
@@ -223,6 +282,7 @@ const char *tau_sample_function(const struct profile_module *module, uint64_t ad
 const char *code_demangle(const char *text)
 {
     RTS_OWN_WORK;
+    RTS_KEEP_DLERROR;
     const struct symbols_api *api = lock_symbols();
     if (!api)
         return text;

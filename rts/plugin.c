@@ -1,4 +1,5 @@
 #include "rts/build_check.h"
+#include "rts/dlerror.h"
 #include "rts/loader.h"
 #include "rts/syscall.h"
 
@@ -10,6 +11,7 @@
 void *rts_plugin(const char *name, const char *symbol)
 {
     RTS_OWN_WORK;
+    RTS_KEEP_DLERROR;
     /* A program that holds the static library finds plugins by its own search path. */
     const char *library = loader_own_library();
     char beside[PATH_MAX], path[PATH_MAX];

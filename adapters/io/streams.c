@@ -106,6 +106,7 @@ void io_watch_streams(void)
     if (__atomic_exchange_n(&is_done, true, __ATOMIC_RELAXED))
         return;
     RTS_KEEP_ERRNO;
+    RTS_KEEP_DLERROR;
     real_read = dlsym(RTLD_NEXT, "_IO_file_read");
     real_write = dlsym(RTLD_NEXT, "_IO_file_write");
     real_seek = dlsym(RTLD_NEXT, "_IO_file_seek");

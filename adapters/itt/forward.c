@@ -1,6 +1,7 @@
 /* Tarry as ITT's client: regions go on to the collector of another tool, as tasks of the domain "Tarry". */
 #include "adapters/regions/forward.h"
 #include "adapters/itt/abi.h"
+#include "rts/dlerror.h"
 #include "rts/rts.h"
 
 #include <dlfcn.h>
@@ -73,6 +74,7 @@ static const char *load_collector(const char *path)
 static bool connect_collector(void)
 {
     RTS_KEEP_ERRNO;
+    RTS_KEEP_DLERROR;
     const char *failure = load_collector(getenv(ITT_COLLECTOR_VARIABLE));
     if (failure)
         rts_warn("TARRY_ITT_FORWARD has no effect: %s", failure);

@@ -1,6 +1,8 @@
 #ifndef TARRY_ADAPTERS_LIBC_NEXT_H
 #define TARRY_ADAPTERS_LIBC_NEXT_H
 
+#include "rts/dlerror.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 
@@ -18,6 +20,7 @@ static inline long as_libc_result(long result)
 /* Where Tarry is only another library's dependency it comes after libc, and nothing follows it. */
 static inline void *find_next(const char *name)
 {
+    RTS_KEEP_DLERROR;
     void *next = dlsym(RTLD_NEXT, name);
     return next ? next : dlsym(RTLD_DEFAULT, name);
 }

@@ -29,6 +29,7 @@ static void *find(const char *name)
 static void find_loader(void)
 {
     RTS_KEEP_ERRNO;
+    RTS_KEEP_DLERROR;
 #define FIND(name) loader.name = (__typeof__(loader.name))find(#name);
 #define SPECIAL(type, name, parameters, arguments) FIND(name)
 #include "adapters/opencl/functions.def"

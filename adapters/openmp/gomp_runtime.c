@@ -1,7 +1,8 @@
 /* Finds the real OpenMP runtime. All its entry points are looked up at once, by the thread that meets
  * the first region: that thread may hold the loader's lock while the others work. */
 #include "adapters/openmp/gomp.h"
-#include "adapters/openmp/team.h"
+#include "profiler/profiler.h"
+#include "rts/loader.h"
 #include "rts/pair_map.h"
 
 #include <stdlib.h>
@@ -11,6 +12,9 @@
 RTS_THREAD_LOCAL const struct gomp *gomp_of_thread;
 
 static const struct gomp *global;
+/* For the modules that came while there was no global runtime, by where they start. */
+static struct map by_module;
+static bool is_any_local;
 
 /* Opens the file that holds `address`, which then stays loaded. */
 static void *open_holder(const void *address)
@@ -45,6 +49,7 @@ static const struct gomp *describe(void *library)
 static const struct gomp *find(const void *code)
 {
     RTS_OWN_WORK;
+    RTS_KEEP_DLERROR;
     void *library = open_holder(dlsym(RTLD_DEFAULT, "GOMP_critical_end"));
     bool is_global = library;
     if (!library)
@@ -55,21 +60,35 @@ static const struct gomp *find(const void *code)
         abort();
     }
     const struct gomp *gomp = describe(library);
-    dlerror(); /* the failed look-ups are not the program's */
     if (is_global)
         __atomic_store_n(&global, gomp, __ATOMIC_RELEASE);
     return gomp;
 }
 
+static void forget_module(uintptr_t start, uintptr_t end)
+{
+    (void)end;
+    if (map_get(&by_module, start))
+        map_set(&by_module, start, 0);
+}
+
 const struct gomp *gomp_for_code(const void *address)
 {
-    static struct pair_map by_code;
-    uint64_t generation = team_code_generation();
-    const struct gomp *gomp = pair_map_get(&by_code, (uintptr_t)address, generation);
-    if (gomp || (gomp = __atomic_load_n(&global, __ATOMIC_ACQUIRE)))
-        return gomp;
+    const struct gomp *common = __atomic_load_n(&global, __ATOMIC_ACQUIRE);
+    if (likely(common && !__atomic_load_n(&is_any_local, __ATOMIC_RELAXED)))
+        return common;
+    struct loaded_module module;
+    uintptr_t key = loader_find((uintptr_t)address, &module) ? module.start : UINTPTR_MAX;
+    const struct gomp *gomp = (const struct gomp *)map_get(&by_module, key);
+    if (gomp || common)
+        return gomp ? gomp : common;
     gomp = find(address);
-    RTS_LOCKED;
-    pair_map_put(&by_code, (uintptr_t)address, generation, (void *)gomp);
+    if (gomp == __atomic_load_n(&global, __ATOMIC_ACQUIRE))
+        return gomp;
+    static struct observer observer = {.unloaded = forget_module};
+    if (!__atomic_exchange_n(&is_any_local, true, __ATOMIC_RELAXED))
+        profiler_observe(&observer);
+    profiler_note_code((uintptr_t)address); /* only of listed modules is the unloading told */
+    map_set(&by_module, key, (uintptr_t)gomp);
     return gomp;
 }

@@ -149,6 +149,7 @@ struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
 {
     static struct ompt_tool tool = {initialize, finalize, {0}};
     RTS_KEEP_ERRNO;
+    RTS_KEEP_DLERROR;
     __typeof__(&ompt_start_tool) next = dlsym(RTLD_NEXT, "ompt_start_tool");
     struct ompt_tool *other = next ? next(version, runtime) : NULL;
     const char *listed = getenv("OMP_TOOL_LIBRARIES");

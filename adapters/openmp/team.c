@@ -8,30 +8,9 @@
 
 RTS_THREAD_LOCAL struct member team_self;
 
-static uint64_t code_generation;
-
-static void note_unloading(uintptr_t start, uintptr_t end)
-{
-    (void)start, (void)end;
-    __atomic_fetch_add(&code_generation, 1, __ATOMIC_RELAXED);
-}
-
-uint64_t team_code_generation(void)
-{
-    return __atomic_load_n(&code_generation, __ATOMIC_RELAXED);
-}
-
 bool team_is_measured(void)
 {
-    static bool is_observing;
-    if (!profiler_start() || !rts_settings.openmp)
-        return false;
-    if (unlikely(!__atomic_load_n(&is_observing, __ATOMIC_RELAXED)) &&
-        !__atomic_exchange_n(&is_observing, true, __ATOMIC_RELAXED)) {
-        static struct observer observer = {.unloaded = note_unloading};
-        profiler_observe(&observer);
-    }
-    return true;
+    return profiler_start() && rts_settings.openmp;
 }
 
 static __attribute__((noinline)) tarry_timer *create(tarry_timer **slot, const char *name, uint32_t flags,
@@ -54,10 +33,10 @@ static tarry_timer *region_timer(uintptr_t address)
 {
     static struct pair_map slots;
     static tarry_timer *nameless, *const empty;
-    uint64_t generation = team_code_generation();
-    tarry_timer **slot = pair_map_get(&slots, address, generation);
+    uint32_t module = profiler_note_code(address); /* another library may come to the same address */
+    tarry_timer **slot = pair_map_get(&slots, address, module);
     if (unlikely(!slot) && address)
-        slot = pair_map_keep(&slots, address, generation, &empty, sizeof empty);
+        slot = pair_map_keep(&slots, address, module, &empty, sizeof empty);
     return slot ? timer_in(slot, NULL, TIMER_PARALLEL | TIMER_COMPILED, address)
                 : timer_in(&nameless, "OpenMP parallel", TIMER_PARALLEL, 0);
 }

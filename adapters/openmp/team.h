@@ -32,8 +32,6 @@ struct task {
 
 /* Starts the profiler. If this is false, call nothing else. */
 bool team_is_measured(void);
-/* Changes when code is unloaded, after which an address may mean something else. */
-uint64_t team_code_generation(void);
 
 /* On the thread that meets the region. The timer is named after the code at `address`. */
 void team_region_begin(struct region *region, uintptr_t address);
