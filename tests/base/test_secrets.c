@@ -34,8 +34,8 @@ static const char *const commands[] = {
     "app|{\"user\": \"me\", \"password\": \"<a b>\", \"apiKey\":\"<y>\", \"n\": 1}|",
     "python|-c|run([\"app\", \"--token\", \"<x>\"], password = '<y>')|",
     "app|Server=db;User Id=me;Password=<a b>;Port=1|Driver=x;Pwd={<a;b>};Port=1|host=db password=<x> port=1|",
-    "app|<ghp_0123456789abcdefghijklmnopqrstuvwxyz>|id=<AKIAABCDEFGHIJKLMNOP>|<eyJhbGciOiJub25lIn0.e30.c2ln>"
-    "|",
+    "app|<ghp_0123456789abcdefghijklmnopqrstuvwxyz>|id=<AKIAABCDEFGHIJKLMNOP>|",
+    "app|<eyJhbGciOiJub25lIn0.e30.c2ln>|",
     "app|<hf_abcdefghijklmnopqrstuvwxyzABCDEFGH>|<xoxb-1234-5678-abcdefgh>|<sk-abcdefghij0123456789>|",
     "app|<-----BEGIN PRIVATE KEY-----\nMIIE\n-----END PRIVATE KEY----->|-v|",
     "sh|-c|app --password \"<the limit cut ",
@@ -44,8 +44,8 @@ static const char *const commands[] = {
     "",
     "app|--keyframes|10|--max-tokens|512|--tokenizer|bert|--passes|3|--key-file|path|-np|4|--author|me|",
     "app|--token-file=t|--password-file|p|--no-password|in.dat|--eos-token|2|--max-token=5|--password=|x|",
-    "app|--pass|2|--low-pass=0.5|--bypass=cache|--two-pass|in.dat|--key|2|--key|/etc/"
-    "a.pem|--sort-key|timestamp|",
+    "app|--pass|2|--low-pass=0.5|--bypass=cache|--two-pass|in.dat|--key|2|",
+    "app|--key|/etc/a.pem|--sort-key|timestamp|",
     "./get_token|in.dat|--use-token|--verbose|PWD=/home/me|/data/secret:/mnt|pw.x|-u|1000:1000|-u|run.py|",
     "app|hf_energy_convergence_threshold|sk-model-parameters-file|AsiaPacificRegionalModel|",
     "app|ssh://git@host:22/a|https://host:8080/a@b|docker://ubuntu:22.04@sha256:0123|http://[::1]:80/|",

@@ -22,7 +22,7 @@ static const char *state;
         const char *text = strcmp(state, "read") == 0 ? dlerror() : NULL; \
         call;                                                             \
         if (strcmp(state, "cleared") == 0)                                \
-            dlsym(RTLD_DEFAULT, "puts");                                  \
+            (void)dlsym(RTLD_DEFAULT, "puts");                            \
         printf("%s: %s, ", #call, text ? text : "-");                     \
         text = dlerror();                                                 \
         puts(text ? text : "-");                                          \
