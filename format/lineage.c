@@ -51,15 +51,15 @@ void lineage_write(const struct lineage *lineage, char text[LINEAGE_TEXT_SIZE])
 {
     const struct image_identity *identity = &lineage->identity;
     snprintf(text, LINEAGE_TEXT_SIZE,
-             "%" PRIx64 " %" PRIx64 " %" PRIx64 " %x %x %x %" PRIx64 " %x %" PRIx64 " %s", identity->job,
+             "%" PRIx64 " %" PRIx64 " %" PRIx64 " %x %x %x %" PRIx64 " %x %" PRIx64 " %x %s", identity->job,
              identity->family, (uint64_t)identity->mpi_init_ns, identity->world_size, identity->rank,
              identity->flags & IMAGE_RANK_SET, lineage->group, lineage->traits, lineage->folder_setting,
-             lineage->folder);
+             identity->pid, lineage->folder);
 }
 
 bool lineage_read(struct lineage *lineage, const char *text)
 {
-    uint64_t words[9];
+    uint64_t words[10];
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         char *end = NULL;
         words[i] = text ? strtoull(text, &end, 16) : 0;
@@ -74,6 +74,7 @@ bool lineage_read(struct lineage *lineage, const char *text)
                                                 .mpi_init_ns = (int64_t)words[2],
                                                 .world_size = (uint32_t)words[3],
                                                 .rank = (uint32_t)words[4],
+                                                .pid = (uint32_t)words[9],
                                                 .flags = words[5] & IMAGE_RANK_SET};
     lineage->group = words[6];
     lineage->traits = (uint32_t)words[7];

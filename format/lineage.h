@@ -14,8 +14,9 @@ enum lineage_trait {
 };
 
 struct lineage {
-    struct image_identity identity; /* but for its context and process id */
-    uint64_t group;                 /* those of one group share a keeper */
+    struct image_identity
+        identity;   /* `pid` is that of the ancestor, if it is no child; there is no context */
+    uint64_t group; /* those of one group share a keeper */
     uint32_t traits;
     uint64_t folder_setting; /* a hash of the PROFILEDIR that led to `folder` */
     char folder[PATH_MAX];   /* absolute */

@@ -55,6 +55,7 @@ void rts_identity_reserve_variable(void)
 static void tell_children(void)
 {
     own.identity = rts_identity;
+    own.identity.pid = rts_identity.flags & IMAGE_CHILD ? 0 : rts_identity.pid;
     own.traits |= LINEAGE_MEASURED;
     lineage_write(&own, for_children);
 }
@@ -105,7 +106,8 @@ void rts_identity_take_context(void)
     if (is_kin)
         rts_identity.context =
             spool_is_joined() ? spool_claim_context(rts_identity.family, least) : least * rts_identity.pid;
-    rts_identity.flags |= rts_identity.context ? IMAGE_CHILD : 0;
+    bool is_heir = inherited.identity.pid == rts_identity.pid; /* the ancestor has called exec */
+    rts_identity.flags |= rts_identity.context && !is_heir ? IMAGE_CHILD : 0;
     if (rts_settings.rank >= 0 && rts_settings.rank <= IMAGE_MAX_RANK)
         rts_identity_set_rank((uint32_t)rts_settings.rank);
     tell_children();

@@ -50,8 +50,11 @@ void endings_announce(enum image_ending ending, int status)
     end_with(ending, status, WISH_SAVE);
 }
 
+/* Without the wait for the keeper, the process would be gone before any signal. */
 void endings_quit(int status)
 {
+    if (is_measured_process())
+        rts_block_signals();
     end_with(IMAGE_QUIT, status & 0xff, WISH_FAREWELL);
 }
 

@@ -38,11 +38,13 @@ bool process_is_alive(const struct profile *profile)
 
 unsigned process_claim(const struct profile *profile, bool live)
 {
-    enum { CALLED_EXEC = 1, STAYED, GOES_ON, RUNS_MPI };
+    enum { IS_CHILD = 1, CALLED_EXEC, STAYED, GOES_ON, RUNS_MPI };
     const struct image_header *header = &profile->header;
     if (header->identity.mpi_init_ns)
         return RUNS_MPI;
     if (live && header->ending == IMAGE_RUNNING)
         return GOES_ON;
+    if (header->identity.flags & IMAGE_CHILD)
+        return IS_CHILD;
     return header->ending == IMAGE_REPLACED ? CALLED_EXEC : STAYED;
 }

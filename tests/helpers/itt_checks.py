@@ -18,7 +18,7 @@ def check_emitter(work, program):
     assert profile.metadata["outer: file"] == "a.png"
     assert profile.metadata["build"] == "release"
     events = {}
-    for path in work.path.glob("profile.*"):
+    for path in work.path.glob("exported/profile.*"):
         for name, event in work.exported(path.name).events.items():
             events[name] = (event.count, event.min, event.max)
     assert events == {
