@@ -15,7 +15,7 @@ def build(built):
 
 def sampled(work, *options):
     """Seconds by function."""
-    return {row["name"]: row["seconds"] for row in work.json("report", *options)["functions"]}
+    return {row["name"]: row["mean_seconds"] for row in work.json("report", "--limit=0", *options)["functions"]}
 
 
 def about(seconds):
