@@ -1,6 +1,7 @@
 #include "rts/counters.h"
 
 #include "base/text.h"
+#include "rts/dlerror.h"
 #include "rts/process.h"
 #include "rts/syscall.h"
 
@@ -132,6 +133,7 @@ void rts_counters_choose(void)
         return;
     }
     RTS_OWN_WORK;
+    RTS_KEEP_DLERROR;
     struct papi_sets trial;
     trial.count = 0;
     bool by_old_names = strcmp(rts_settings.metrics, "TIME") == 0 && rts_settings.counters[0];
@@ -149,6 +151,7 @@ void rts_counters_choose(void)
 struct counters *rts_counters_open(void)
 {
     RTS_OWN_WORK;
+    RTS_KEEP_DLERROR;
     struct counters *counters = rts_allocate(sizeof *counters);
     const char *problem = papi && rts_is_confined() ? "the program has a seccomp filter" : NULL;
     if (!problem && __atomic_exchange_n(&papi_is_parents, false, __ATOMIC_RELAXED))

@@ -1,6 +1,7 @@
 /* Hides Tarry's signal handlers. Python and Open MPI, for instance, install their own only where
  * they find the default action. */
 #include "adapters/libc/next.h"
+#include "rts/dlerror.h"
 #include "rts/signals/handlers.h"
 #include "rts/signals/stacks.h"
 
@@ -88,6 +89,7 @@ INTERPOSED sighandler_t sigset(int signal_number, sighandler_t handler)
 __attribute__((constructor(101))) static void probe(void)
 {
     RTS_KEEP_ERRNO;
+    RTS_KEEP_DLERROR;
     rts_real_sigaction = real_sigaction;
     real_sigaction(SIGKILL, NULL, NULL);
     __typeof__(&sigaction) programs = dlsym(RTLD_DEFAULT, "sigaction");

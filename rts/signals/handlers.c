@@ -61,6 +61,13 @@ static bool is_caught(int signal_number)
     return fatal_signals & BIT(signal_number) && __atomic_load_n(&react, __ATOMIC_RELAXED);
 }
 
+/* Go's runtime, known by its one handler that also preempts, asks the kernel itself for an alternate
+ * stack. It adopts Tarry's, and must find its handler there. */
+static bool is_gos(signal_handler *handler)
+{
+    return relayed[SIGURG].handler == handler && relayed[SIGURG].flags & SA_ONSTACK;
+}
+
 static void relay(int signal_number, siginfo_t *info, void *context)
 {
     struct delivery delivery = {signal_number, info, context,
@@ -70,7 +77,10 @@ static void relay(int signal_number, siginfo_t *info, void *context)
         rts_program_sigaction(signal_number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     }
     unsigned depth = handler_depth++;
-    rts_off_signal_stack(context, depth, deliver, &delivery);
+    if (is_gos(delivery.handler))
+        deliver(&delivery);
+    else
+        rts_off_signal_stack(context, depth, deliver, &delivery);
     handler_depth = depth;
 }
 

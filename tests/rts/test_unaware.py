@@ -29,8 +29,9 @@ def test_all_memory_may_be_locked(work, program):
 
 
 @pytest.mark.parametrize("case, seconds", [
-    ("fibres", 0.2), ("handlers_without_an_alternate_stack", 0.6), ("full_alternate_stack", 0.2),
-    ("cancels_threads", 0.1)])
+    ("fibres", 0.2), ("full_alternate_stack", 0.2), ("cancels_threads", 0.1),
+    ("adopts_the_alternate_stack_like_go", 0.1),
+    ("handlers_without_an_alternate_stack", 0.6 - 8 * 0.02)])  # samples wait in a third and fourth nested handler
 def test_samples_take_no_room_on_the_programs_stacks(work, program, case, seconds):
     work.run(program, case)
     assert work.run("tarry", "run", "--sample-period=1000", program, case).stderr == ""

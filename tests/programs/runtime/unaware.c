@@ -4,6 +4,7 @@
 #include "../cases.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
@@ -155,6 +156,43 @@ CASE(handlers_without_an_alternate_stack)
     take_signals(NULL);
     sigaltstack(&(stack_t){.ss_sp = guarded(65536), .ss_size = 65536}, NULL);
     run_thread(take_signals);
+}
+
+static _Thread_local stack_t adopted;
+
+static void check_stack(int signal_number)
+{
+    CHECK((size_t)((char *)&signal_number - (char *)adopted.ss_sp) < adopted.ss_size);
+}
+
+/* As in Go's runtime, which makes its own system calls. */
+static long bare_sigaltstack(const stack_t *stack, stack_t *old)
+{
+    long (*call)(long, ...) = dlsym(dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD), "syscall");
+    return call(SYS_sigaltstack, stack, old);
+}
+
+static void *adopt_stack(void *unused)
+{
+    bare_sigaltstack(NULL, &adopted);
+    if (adopted.ss_flags & SS_DISABLE) {
+        adopted = (stack_t){.ss_sp = guarded(32768), .ss_size = 32768};
+        bare_sigaltstack(&adopted, NULL);
+    }
+    solve(50);
+    raise(SIGURG);
+    raise(SIGUSR1);
+    return unused;
+}
+
+CASE(adopts_the_alternate_stack_like_go)
+{
+    struct sigaction action = {.sa_handler = check_stack, .sa_flags = SA_ONSTACK | SA_RESTART};
+    sigfillset(&action.sa_mask);
+    sigaction(SIGURG, &action, NULL);
+    sigaction(SIGUSR1, &action, NULL);
+    adopt_stack(NULL);
+    run_thread(adopt_stack);
 }
 
 static stack_t alternate;
