@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from harness import Bench, Cost, Word
+import slow_server  # in tests/helpers, which harness puts on the path
 
 TRACE = {"TAU_TRACE": "1", "TAU_PROFILE_FORMAT": "none"}
 MEASURED_BATCHES, CALLS_IN_A_BATCH = 101, 50000
@@ -37,6 +38,22 @@ def recording(bench: Bench) -> None:
                        bench.costs("uftrace", "record", "--no-libcall", "--no-sched", bare)["hot function"])
         bench.row("  uftrace, bytes an event", size_of(bench.folder, "uftrace.data/*.dat") / events, "B")
         shutil.rmtree(bench.folder / "uftrace.data")
+
+
+def recording_to_server(bench: Bench) -> None:
+    """Whole runs, since a median of batches would hide the waits."""
+    timers = bench.build("traced_timers.c")
+    local = bench.time(timers, env=TRACE, repeats=3, before=bench.clear)
+    bench.clear()
+    try:
+        with slow_server.mounted(bench.work, delay_ms=5) as server:
+            served = bench.time(timers, env={**TRACE, "PROFILEDIR": str(server.mount)}, repeats=3)
+    except slow_server.Unavailable as reason:
+        print(f"  ({reason})")
+        return
+    shutil.rmtree(server.disk)
+    bench.row("traced run, on a server with 5 ms to open, close or rename", served.seconds, "s",
+              ("local folder", local.seconds))
 
 
 def recording_mpi(bench: Bench) -> None:
@@ -77,6 +94,7 @@ def reading(bench: Bench, program: Path, kind: str, steps: int, ranks: int = 4, 
 
 def run(bench: Bench) -> None:
     recording(bench)
+    recording_to_server(bench)
     recording_mpi(bench)
     program = bench.build("traced_mpi.c", mpi=True)
     short = reading(bench, program, "solver", 10000)

@@ -33,7 +33,7 @@ def run_suite(folder, suite, *launcher):
 
 
 @pytest.mark.skipif(not any(Path("/usr/lib").glob("python3*/test/test_signal.py")),
-                    reason="Debian's libpython3-all-testsuite is not installed")
+                    reason="Python's own tests (libpython3.11-testsuite) are not installed")
 @pytest.mark.parametrize("suite", [f"test_{name}" for name in SUITES])
 def test_each_case_ends_alike(work, suite):
     with ThreadPoolExecutor() as pool:  # they mostly sleep

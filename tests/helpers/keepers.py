@@ -5,6 +5,7 @@ import re
 import select
 import signal
 import struct
+import weakref
 from pathlib import Path
 
 from live_jobs import eventually
@@ -19,9 +20,7 @@ class Keeper:
         self.pid = eventually(lambda: struct.unpack_from("I", (self.spool / "hub").read_bytes())[0],
                               lambda mark: 0 < mark < STARTING)
         self.pidfd = os.pidfd_open(self.pid)
-
-    def __del__(self):
-        os.close(self.pidfd)
+        weakref.finalize(self, os.close, self.pidfd)
 
     def send(self, number):
         with contextlib.suppress(ProcessLookupError):
