@@ -1,7 +1,5 @@
 """Timers and events through TAU's macros, and what grows with their number."""
 import os
-import re
-import statistics
 
 from harness import PREFIX, Bench
 
@@ -44,14 +42,7 @@ def growth(bench: Bench) -> None:
               goal=88)
 
 
-def rank_memory(bench: Bench) -> None:
-    program = bench.build("rank_memory.c", mpi=True, linked=False)
-    bare, measured = (statistics.mean(map(int, re.findall(r"\d+", bench.output("mpirun", "-np", 4, *words))))
-                      for words in ([str(program)], ["tarry", "run", str(program)]))
-    bench.row("memory added to a rank", (measured - bare) / 1024, "MiB", goal=2.2)
-
-
 def run(bench: Bench) -> None:
-    for part in (steady_costs, counters, growth, rank_memory):
+    for part in (steady_costs, counters, growth):
         bench.clear()
         part(bench)

@@ -43,7 +43,7 @@ struct spool_hub {
     /* The ticks at the ticker's last step, every millisecond or less; 0 until it runs. */
     _Alignas(64) uint64_t coarse_ticks;
     _Alignas(64) uint64_t said[64]; /* hashes of the warnings that a process has printed */
-    uint64_t families[1024];        /* a family's high bits, and then its next context */
+    uint64_t families[1024];        /* a family's high bits, and then the contexts that are taken */
 };
 
 /* What the first process tells the keeper. No process maps it. */

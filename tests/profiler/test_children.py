@@ -59,6 +59,12 @@ def test_a_mere_starter_leaves_its_place_to_the_program(work, program):
     assert work.exported().metadata["Executable"] == str(program)
 
 
+def test_a_starter_that_had_children_leaves_its_place_too(work, program):
+    work.run("tau_exec", program, "prepares_and_becomes_another", "works")
+    assert work.exported().metadata["Command Line"].split()[-1] == "works"
+    assert sorted(path.name for path in work.path.glob("profile.*")) == ["profile.0.0.0", "profile.0.1.0"]
+
+
 @pytest.mark.parametrize("contained", [False, True])
 def test_the_ending_of_a_bare_exit_group_is_true(work, program, contained):
     between = may(work, "unshare", "--user", "--map-current-user", "--pid", "--fork") if contained else []

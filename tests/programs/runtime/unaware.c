@@ -324,6 +324,14 @@ CASE(becomes_another)
 }
 
 /* As Go does, past libc. */
+CASE(prepares_and_becomes_another)
+{
+    if (fork() == 0)
+        execl(arguments[0], arguments[0], "assists", NULL);
+    wait(NULL);
+    execl(arguments[0], arguments[0], arguments[2], NULL);
+}
+
 CASE(leaves_by_the_bare_call)
 {
     solve(100);
