@@ -1,5 +1,8 @@
 #include "analyses/endings.h"
 
+#include "reader/model/speaker.h"
+
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 
@@ -19,8 +22,9 @@ G_GNUC_PRINTF(3, 4) static struct ending named(const char *kind, int gravity, co
 static struct ending by_signal(int number)
 {
     const char *name = sigabbrev_np(number);
-    bool crash = number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
-                 number == SIGABRT || number == SIGSYS || number == SIGTRAP;
+    bool crash = signal_is_crash(number);
+    if (number == SIGKILL)
+        return named("killed", STOPPED, "killed without notice (SIGKILL, as when memory runs out)");
     if (!name)
         return named("signal", STOPPED, "ended by signal %d", number);
     return named("signal", crash ? CRASHED : STOPPED, "%s SIG%s", crash ? "crashed with" : "ended by", name);
@@ -30,19 +34,28 @@ static struct ending by_exit(struct ending_facts facts)
 {
     bool quit = facts.how == IMAGE_QUIT;
     struct ending ending =
-        !quit && !facts.status && !facts.unfinalized
+        !facts.status && !facts.unfinalized
             ? named("finished", NORMAL, "finished normally")
             : named("exited", FAILED, "%s with status %d%s", quit ? "called _exit" : "exited", facts.status,
                     facts.unfinalized ? " (no MPI_Finalize)" : "");
     ending.succeeded = !facts.status;
     ending.orderly = !quit;
-    ending.cut_short = quit && facts.in_timer;
+    ending.cut_short = quit && facts.in_timer && ending.gravity != NORMAL;
     return ending;
 }
 
 static struct ending cut_short(struct ending ending)
 {
     ending.cut_short = true;
+    return ending;
+}
+
+static struct ending without_word(bool alive)
+{
+    struct ending ending =
+        alive ? named("running", RUNNING, "still running")
+              : named("killed", STOPPED, "killed without notice (SIGKILL, out of memory or a lost host)");
+    ending.stale = !alive;
     return ending;
 }
 
@@ -58,11 +71,10 @@ struct ending ending_of(struct ending_facts facts)
         return cut_short(by_signal(facts.status));
     case IMAGE_ABORTED:
         return cut_short(named("aborted", CRASHED, "called MPI_Abort with code %d", facts.status));
+    case IMAGE_VANISHED:
+        return cut_short(named("vanished", STOPPED, "ended (nobody saw how)"));
     default:
-        return cut_short(
-            facts.alive
-                ? named("running", RUNNING, "still running")
-                : named("killed", STOPPED, "killed without notice (SIGKILL, out of memory or a lost host)"));
+        return cut_short(without_word(facts.alive));
     }
 }
 
@@ -83,9 +95,17 @@ struct ending ending_of_process(const struct profile *profile, enum run_format f
         .in_timer = profile->thread_count && profile->threads[0].stack_depth > 1});
 }
 
+static const struct model_thread *first_of_speaker(const struct model_rank *rank)
+{
+    const struct model_thread *thread = rank->threads;
+    while (thread->process.index != rank->speaker)
+        thread++;
+    return thread;
+}
+
 struct ending ending_of_rank(const struct model_rank *rank, enum run_format format)
 {
-    const struct model_thread *main_thread = rank->thread_count ? rank->threads : &(struct model_thread){0};
+    const struct model_thread *main_thread = first_of_speaker(rank);
     return ending_of((struct ending_facts){.how = rank->ending,
                                            .status = rank->status,
                                            .alive = rank->alive,
@@ -105,33 +125,69 @@ struct grouping {
     GString *key;
 };
 
-static void add_thread(struct grouping *grouping, const struct model_rank *rank, const struct ending *how,
-                       const struct model_thread *thread)
+/* `alone` is the group of this one thread, without its ranks. */
+static void add_thread(struct grouping *grouping, struct ending_group alone)
 {
-    bool is_main = thread == rank->threads;
-    g_string_append_c(g_string_assign(grouping->key, how->text.text), is_main ? ':' : '+');
+    const struct model_thread *thread = alone.thread;
+    g_string_printf(grouping->key, "%s %u %d %d %p", alone.ending.text.text, alone.other_threads, alone.aside,
+                    alone.most_lag > 0, alone.names_program ? (const void *)thread->process.program : NULL);
     for (uint32_t i = 1; i < thread->stack_depth; i++)
         g_string_append_printf(grouping->key, " %u", thread->stack[i].timer);
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(grouping->counts, grouping->key->str));
     if (!count) {
-        struct ending_group first = {*how,   rank->status, g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                                     thread, rank->rank,   0};
+        struct ending_group first = alone;
+        first.ranks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+        first.other_threads = 0;
         count = g_array_append_val(grouping->groups, first)->len;
         g_hash_table_insert(grouping->counts, g_strdup(grouping->key->str), GUINT_TO_POINTER(count));
     }
     struct ending_group *group = &g_array_index(grouping->groups, struct ending_group, count - 1);
-    if (!group->ranks->len || g_array_index(group->ranks, uint32_t, group->ranks->len - 1) != rank->rank)
-        g_array_append_val(group->ranks, rank->rank);
+    if (!group->ranks->len || g_array_index(group->ranks, uint32_t, group->ranks->len - 1) != alone.rank)
+        g_array_append_val(group->ranks, alone.rank);
     if (time_there(thread) > time_there(group->thread)) {
         group->thread = thread;
-        group->rank = rank->rank;
+        group->rank = alone.rank;
     }
-    group->other_threads += !is_main;
+    group->other_threads += alone.other_threads;
+    group->least_lag = fmin(group->least_lag, alone.least_lag);
+    group->most_lag = fmax(group->most_lag, alone.most_lag);
+    group->beat_interval = fmax(group->beat_interval, alone.beat_interval);
+}
+
+static void add_rank(struct grouping *grouping, const struct model_rank *rank, struct ending how, double lag)
+{
+    const struct model_thread *first = first_of_speaker(rank);
+    for (const struct model_thread *thread = rank->threads; thread < rank->threads + rank->thread_count;
+         thread++) {
+        bool speaks = thread->process.index == rank->speaker;
+        bool leads = thread == rank->threads || thread[-1].process.index != thread->process.index;
+        struct ending_group alone = {.ending = how,
+                                     .status = rank->status,
+                                     .thread = thread,
+                                     .rank = rank->rank,
+                                     .other_threads = !leads,
+                                     .names_program = rank->processes > 1 && how.gravity != NORMAL &&
+                                                      *thread->process.program && first->mpi_setup == 0,
+                                     .least_lag = lag,
+                                     .most_lag = lag,
+                                     .beat_interval = rank->beat_interval};
+        if (speaks && (leads || (how.gravity != NORMAL && thread->stack_depth > 1)))
+            add_thread(grouping, alone);
+        else if (!speaks && leads && thread->process.crash)
+            add_thread(grouping, (struct ending_group){.ending = by_signal(thread->process.crash),
+                                                       .status = thread->process.crash,
+                                                       .thread = thread,
+                                                       .rank = rank->rank,
+                                                       .names_program = true,
+                                                       .aside = true});
+    }
 }
 
 static int by_gravity(const void *left, const void *right)
 {
     const struct ending_group *a = left, *b = right;
+    if (a->aside != b->aside)
+        return a->aside - b->aside;
     if (a->ending.gravity != b->ending.gravity)
         return b->ending.gravity - a->ending.gravity;
     if (!a->other_threads != !b->other_threads)
@@ -144,7 +200,7 @@ static void clear_group(void *item)
     g_array_unref(((struct ending_group *)item)->ranks);
 }
 
-GArray *endings_group(const struct model *model)
+GArray *endings_group(const struct model *model, const struct workload *workload)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) key = g_string_new(NULL);
@@ -152,10 +208,8 @@ GArray *endings_group(const struct model *model)
     g_array_set_clear_func(grouping.groups, clear_group);
     for (const struct model_rank *rank = model->ranks; rank < model->ranks + model->rank_count; rank++) {
         struct ending how = ending_of_rank(rank, model->run->format);
-        add_thread(&grouping, rank, &how, rank->threads);
-        for (uint32_t i = 1; how.gravity != NORMAL && i < rank->thread_count; i++)
-            if (rank->threads[i].stack_depth > 1)
-                add_thread(&grouping, rank, &how, &rank->threads[i]);
+        double lag = workload->ranks[rank - model->ranks].lag;
+        add_rank(&grouping, rank, how, how.stale && workload_gap_matters(workload, lag) ? lag : 0);
     }
     g_array_sort(grouping.groups, by_gravity);
     return grouping.groups;
@@ -195,22 +249,43 @@ static void append_wait(GString *text, const struct model *model, const struct e
         g_string_append_printf(text, ", tag %d", wait->tag);
 }
 
+static void append_age(GString *text, const struct ending_group *group)
+{
+    struct phrase least = text_time(group->least_lag), most = text_time(group->most_lag);
+    bool differ = !g_str_equal(least.text, most.text);
+    if (group->most_lag > 0)
+        g_string_append_printf(text, "; that data is %s%s%s older than the newest", differ ? least.text : "",
+                               differ ? " to " : "", most.text);
+    else if (group->beat_interval > 0)
+        g_string_append_printf(text, "; that data may be up to %s older than the end",
+                               text_time(group->beat_interval).text);
+}
+
 char *ending_group_describe(const struct model *model, const struct ending_group *group)
 {
     struct phrase ranks = text_numbered("rank", (const uint32_t *)group->ranks->data, group->ranks->len);
+    bool stale = group->ending.stale;
     GString *text = g_string_new(NULL);
-    if (group->other_threads == 1)
-        g_string_printf(text, "thread %u of %s stood", group->thread->number, ranks.text);
-    else if (group->other_threads)
-        g_string_printf(text, "%s of %s stood", text_counted(group->other_threads, "other thread").text,
-                        ranks.text);
-    else
-        g_string_printf(text, "%s %s", ranks.text, group->ending.text.text);
+    if (group->other_threads == 1) {
+        g_string_printf(text, "thread %u of %s %s", group->thread->number, ranks.text,
+                        stale ? "was last seen" : "stood");
+    } else if (group->other_threads) {
+        g_string_printf(text, "%s of %s %s", text_counted(group->other_threads, "other thread").text,
+                        ranks.text, stale ? "were last seen" : "stood");
+    } else {
+        g_autofree char *program = text_cut(group->thread->process.program, 60);
+        if (group->names_program)
+            g_string_printf(text, "%s `%s` of ", group->aside ? "another process" : "program", program);
+        g_string_append_printf(text, "%s %s%s", ranks.text, group->ending.text.text,
+                               stale ? "; last seen" : "");
+    }
     if (group->thread->stack_depth > 1) {
         append_stack(text, model, group->thread);
         append_wait(text, model, group);
     } else if (group->ending.gravity != NORMAL) {
-        g_string_append(text, ", outside any timer");
+        g_string_append(text, stale ? " outside any timer" : ", outside any timer");
     }
+    if (stale && !group->other_threads)
+        append_age(text, group);
     return g_string_free(text, FALSE);
 }

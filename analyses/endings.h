@@ -2,7 +2,7 @@
 #ifndef TARRY_ANALYSES_ENDINGS_H
 #define TARRY_ANALYSES_ENDINGS_H
 
-#include "reader/model/model.h"
+#include "analyses/workload.h"
 #include "reader/support/readable.h"
 
 /* What a process's file says of its end. */
@@ -16,12 +16,14 @@ struct ending_facts {
 
 /* What they mean. Every command that names or judges an ending takes it from here. */
 struct ending {
-    const char *kind;   /* "finished", "exited", "signal", "aborted", "killed", "replaced" or "running" */
+    const char
+        *kind; /* "finished", "exited", "signal", "aborted", "killed", "vanished", "replaced" or "running" */
     struct phrase text; /* "crashed with SIGSEGV", to follow "rank 3" or "ranks 0-2" */
     int gravity;        /* 0 for a normal end; highest for what likely ended the whole job */
     bool succeeded;     /* it ended by itself, with status 0 */
     bool orderly;       /* by exit or a return from main, so it meant to leave what it left undone */
     bool cut_short;     /* its open timers count only up to its last sign of life */
+    bool stale;         /* it ended some time after its data does, so nobody knows where */
 };
 
 struct ending ending_of(struct ending_facts facts);
@@ -36,11 +38,15 @@ struct ending_group {
     const struct model_thread *thread; /* the one that had stood there longest */
     uint32_t rank;                     /* of that thread */
     uint32_t other_threads;            /* 0 for a group of main threads; else how many it has */
+    bool names_program;                /* its ranks have several processes */
+    bool aside;                        /* a crash of a process that does not speak for its rank */
+    double least_lag, most_lag;        /* of stale data behind the newest; 0 if about as new */
+    double beat_interval;              /* the most that stale data may lack */
 };
 
 /* An array of struct ending_group, which unreferencing frees: the gravest first, then the smallest.
- * Each rank is in one group of main threads. */
-GArray *endings_group(const struct model *model);
+ * Those aside come last, and each rank is in one other group of main threads. */
+GArray *endings_group(const struct model *model, const struct workload *workload);
 /* "rank 1 crashed with SIGSEGV in main > solve, for 2.00 s"; g_free it. */
 char *ending_group_describe(const struct model *model, const struct ending_group *group);
 

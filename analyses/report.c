@@ -1,5 +1,7 @@
 #include "analyses/report.h"
 
+#include <math.h>
+
 static struct spread peak_memory(const struct model *model)
 {
     struct spread memory = {0};
@@ -22,15 +24,38 @@ struct report report_make(const struct model *model)
 {
     struct report report = {.model = model, .workload = workload_measure(model)};
     report.placement = placement_examine(model, &report.workload);
-    report.endings = endings_group(model);
+    report.endings = endings_group(model, &report.workload);
+    report.pauses = pauses_of_model(model);
     report.findings = findings_collect(model, &report.workload, &report.placement);
-    report.trust = trust_assess(model);
+    report.trust = trust_assess(model, &report.workload);
     report.peak_memory = peak_memory(model);
     return report;
 }
 
+bool report_is_measured(const struct report *report)
+{
+    return report->workload.runtime >= 0.001 * report->pauses.most;
+}
+
+const char *report_verdict(const struct report *report)
+{
+    const GArray *findings = report->findings;
+    if (!report->model->has_time)
+        return "These profiles hold no times, so nothing can be said.";
+    if (findings->len && !isnan(g_array_index(findings, struct finding, 0).saving))
+        return NULL;
+    if (!report_is_measured(report))
+        return "Measuring was off nearly all the time, so nothing can be said.";
+    if (report->workload.uneven)
+        return "The ranks' data covers different stretches, so nothing is concluded about their balance.";
+    if (report->pauses.ranks->len)
+        return "In the part that was measured, nothing stands out.";
+    return findings->len ? "Nothing stands out in the times." : "Nothing stands out.";
+}
+
 void report_clear(struct report *report)
 {
+    pauses_clear(&report->pauses);
     trust_clear(&report->trust);
     g_array_unref(report->findings);
     g_array_unref(report->endings);

@@ -4,6 +4,7 @@
 
 #include "analyses/endings.h"
 #include "analyses/findings/findings.h"
+#include "analyses/pauses.h"
 #include "analyses/trust.h"
 
 struct report {
@@ -11,7 +12,8 @@ struct report {
     struct workload workload; /* with the efficiencies */
     struct placement placement;
     GArray *endings;  /* of struct ending_group */
-    GArray *findings; /* of struct finding; see also findings_verdict */
+    GArray *findings; /* of struct finding; see also report_verdict */
+    struct pauses pauses;
     struct trust trust;
     struct spread peak_memory; /* bytes, over the ranks that say */
 };
@@ -19,6 +21,12 @@ struct report {
 /* The model outlives the report. */
 struct report report_make(const struct model *model);
 void report_clear(struct report *report);
+
+/* What to say ahead of the findings: "Nothing stands out." and the like, or NULL if one has a saving. */
+const char *report_verdict(const struct report *report);
+
+/* False if measuring was off nearly all the time. */
+bool report_is_measured(const struct report *report);
 
 /* The first is the gravest, and speaks for the run. */
 static inline const struct ending_group *report_ending(const struct report *report, guint index)
@@ -31,10 +39,17 @@ static inline bool report_ended_normally(const struct report *report)
     return report_ending(report, 0)->ending.gravity == 0;
 }
 
+/* Whether there is more to say of the endings than that. */
+static inline bool report_has_endings(const struct report *report)
+{
+    return !report_ended_normally(report) || report_ending(report, report->endings->len - 1)->aside;
+}
+
 /* With one thread of one rank they say nothing. */
 static inline bool report_has_efficiencies(const struct report *report)
 {
-    return report->model->has_time && (report->model->rank_count > 1 || report->workload.hybrid);
+    return report->model->has_time && !report->workload.uneven && report_is_measured(report) &&
+           (report->model->rank_count > 1 || report->workload.hybrid);
 }
 
 #endif

@@ -54,8 +54,8 @@ static void note_time_off_cpu(struct trust *trust, const struct model *model)
 {
     double cpu = 0, wall = 0;
     for (uint32_t i = 0; i < model->rank_count; i++) {
-        cpu += model->ranks[i].cpu;
-        wall += model->ranks[i].wall - model->ranks[i].threads[0].mpi_setup;
+        cpu += model->ranks[i].cpu + model->ranks[i].cpu_beside;
+        wall += model->ranks[i].threads[0].wall - model->ranks[i].threads[0].mpi_setup;
     }
     if (model->rank_count > 1 && cpu > 0 && cpu < LITTLE_CPU * wall && wall > model->rank_count * 1e6)
         note(trust, "off_cpu", false,
@@ -160,11 +160,14 @@ static void clear_note(void *item)
     g_free(((struct trust_note *)item)->text);
 }
 
-struct trust trust_assess(const struct model *model)
+struct trust trust_assess(const struct model *model, const struct workload *workload)
 {
     struct trust trust = {.notes = g_array_new(FALSE, FALSE, sizeof(struct trust_note))};
     g_array_set_clear_func(trust.notes, clear_note);
     note_gaps(&trust, model);
+    g_autofree char *gaps = workload_describe_gaps(model, workload);
+    if (gaps)
+        note(&trust, "uneven", true, "%s", gaps);
     note_overhead(&trust, model);
     note_unfinished(&trust, model);
     note_time_off_cpu(&trust, model);

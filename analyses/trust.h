@@ -2,7 +2,7 @@
 #ifndef TARRY_ANALYSES_TRUST_H
 #define TARRY_ANALYSES_TRUST_H
 
-#include "reader/model/model.h"
+#include "analyses/workload.h"
 
 struct trust_note {
     const char *kind; /* "overhead", "estimated", "incomplete" and so on: docs/commands.md lists them */
@@ -19,7 +19,7 @@ struct trust {
 };
 
 /* Call it after the last walk over the run. */
-struct trust trust_assess(const struct model *model);
+struct trust trust_assess(const struct model *model, const struct workload *workload);
 void trust_clear(struct trust *trust);
 
 #endif

@@ -1,15 +1,20 @@
 #include "analyses/workload.h"
 
+#include "analyses/endings.h"
 #include "reader/support/copy.h"
 
 #include <math.h>
 
 /* A thread outside OpenMP that works for less of the run than this is a helper, and no worker. */
 static const double LEAST_WORK = 0.02;
+/* Of the runtime: a gap that is too small to make a finding. */
+static const double SLIGHT_GAP = 0.02;
+/* Of a main process's time: what the rank's other processes may take before its threads tell too little. */
+static const double SLIGHT_COMPANY = 0.1;
 
 static bool is_real_thread_of(const struct model_thread *thread, const struct model_rank *rank)
 {
-    return thread->context == rank->threads[0].context && !(thread->flags & THREAD_TRACK);
+    return thread->process.index == rank->threads[0].process.index && !(thread->flags & THREAD_TRACK);
 }
 
 /* Outside its timers a thread of a pool waits, unless samples show that it ran. One of OpenMP's
@@ -44,7 +49,7 @@ static void add_lanes(GArray *workers, const GPtrArray *threads)
     GSequence *lanes = g_sequence_new(g_free);
     for (guint i = 0; i < threads->len; i++) {
         const struct model_thread *thread = threads->pdata[i];
-        struct lane lane = {thread->start + thread->wall, workers->len};
+        struct lane lane = {thread->end, workers->len};
         GSequenceIter *first = g_sequence_get_begin_iter(lanes);
         const struct lane *earliest = g_sequence_iter_is_end(first) ? NULL : g_sequence_get(first);
         if (earliest && earliest->end <= thread->start) {
@@ -53,7 +58,9 @@ static void add_lanes(GArray *workers, const GPtrArray *threads)
         } else {
             g_array_append_vals(workers, &(struct worker){.thread = thread}, 1);
         }
-        g_array_index(workers, struct worker, lane.worker).useful += useful_time(thread);
+        struct worker *worker = &g_array_index(workers, struct worker, lane.worker);
+        worker->useful += useful_time(thread);
+        worker->comes_and_goes |= worker->thread != thread || thread->predecessors;
         g_sequence_insert_sorted(lanes, copy_bytes(&lane, sizeof lane), by_end, NULL);
     }
     g_sequence_free(lanes);
@@ -70,22 +77,42 @@ static GPtrArray *other_threads(const struct model_rank *rank)
     return threads;
 }
 
-static double time_with_any_alive(const GPtrArray *threads)
+static int by_last_stretch(const void *left, const void *right)
+{
+    const struct model_thread *a = *(const struct model_thread *const *)left;
+    const struct model_thread *b = *(const struct model_thread *const *)right;
+    return COMPARE(a->end - a->wall, b->end - b->wall);
+}
+
+/* Threads that share a record are taken to have lived in one stretch, up to its end. It sorts the threads. */
+static double time_with_any_alive(GPtrArray *threads)
 {
     double covered = 0, end = 0;
+    g_ptr_array_sort(threads, by_last_stretch);
     for (guint i = 0; i < threads->len; i++) {
         const struct model_thread *thread = threads->pdata[i];
-        covered += fmax(thread->start + thread->wall - fmax(thread->start, end), 0);
-        end = fmax(end, thread->start + thread->wall);
+        covered += fmax(thread->end - fmax(thread->end - thread->wall, end), 0);
+        end = fmax(end, thread->end);
     }
     return covered;
+}
+
+/* Whether other processes do so much that the main one's threads may just wait for them, or are a small part.
+ */
+static bool has_company(const struct model_rank *rank, bool uses_mpi)
+{
+    double slight = SLIGHT_COMPANY * rank->threads[0].wall;
+    return rank->processes > 1 &&
+           (rank->cpu_beside > slight || (!uses_mpi && rank->wall - rank->threads[0].wall > slight));
 }
 
 /* Drops the helpers. Returns the busiest of the rest, or NULL. */
 static struct worker *keep_workers(GArray *workers, const struct rank_load *load)
 {
     for (guint i = workers->len; i-- > load->first_worker;) {
-        const struct worker *worker = &g_array_index(workers, struct worker, i);
+        struct worker *worker = &g_array_index(workers, struct worker, i);
+        if (load->paused > 0) /* its timers may have been open meanwhile */
+            worker->useful = fmin(worker->useful, load->span);
         if (worker->thread->parallel == 0 && worker->useful < LEAST_WORK * load->span)
             g_array_remove_index_fast(workers, i);
     }
@@ -99,14 +126,15 @@ static struct worker *keep_workers(GArray *workers, const struct rank_load *load
 
 /* `team` is the most threads that share a call path. A main thread that only starts the others and
  * joins them is no worker beside them: it continues the one that it waits for longest. */
-static void add_workers(GArray *workers, const struct model_rank *rank, struct rank_load *load, uint32_t team)
+static void add_workers(GArray *workers, const struct model_rank *rank, struct rank_load *load, uint32_t team,
+                        bool uses_mpi)
 {
     const struct model_thread *first = &rank->threads[0];
-    struct worker own = {first, fmax(load->useful - first->idle, 0)};
+    struct worker own = {.thread = first, .useful = fmax(load->useful - first->idle, 0)};
     g_autoptr(GPtrArray) others = other_threads(rank);
     load->first_worker = workers->len;
     load->openmp = first->parallel > 0;
-    if (others->len)
+    if (others->len && !has_company(rank, uses_mpi))
         add_lanes(workers, others);
 
     struct worker *busiest = keep_workers(workers, load);
@@ -133,8 +161,18 @@ static double time_in_last_call(const struct model *model, const struct model_th
     return frame && !model_is_mpi_setup(model->timers[frame->timer].name) ? frame->elapsed : 0;
 }
 
-/* Where several threads call MPI, the one that spends most time there stands for the rank. */
-static struct rank_load load_of(const struct model *model, const struct model_rank *rank)
+/* The longest of any of the rank's processes. */
+static double longest_pause(const struct model_rank *rank)
+{
+    double paused = 0;
+    for (uint32_t i = 0; i < rank->thread_count; i++)
+        paused = fmax(paused, rank->threads[i].process.pauses.time);
+    return paused;
+}
+
+/* Where several threads call MPI, the one that spends most time there stands for the rank. What a script
+ * runs around an MPI program is no part of it. */
+static struct rank_load load_of(const struct model *model, const struct model_rank *rank, bool uses_mpi)
 {
     const struct model_thread *caller = &rank->threads[0];
     double setup = 0, io = 0;
@@ -147,9 +185,13 @@ static struct rank_load load_of(const struct model *model, const struct model_ra
         if (thread->mpi - thread->mpi_setup > caller->mpi - caller->mpi_setup)
             caller = thread;
     }
-    double span = fmax(rank->threads[0].wall - setup, 0), mpi = caller->mpi - caller->mpi_setup;
+    bool whole_rank = !uses_mpi && rank->processes > 1;
+    double paused = whole_rank ? longest_pause(rank) : rank->threads[0].process.pauses.time;
+    double span = fmax((whole_rank ? rank->wall : rank->threads[0].wall) - setup - paused, 0),
+           mpi = caller->mpi - caller->mpi_setup;
     return (struct rank_load){
         .span = span,
+        .paused = paused,
         .useful = CLAMP(span - mpi, 0, span),
         .collective = caller->mpi_collective,
         .point_to_point = fmax(mpi - caller->mpi_collective - caller->mpi_io, 0),
@@ -189,6 +231,62 @@ static void add_efficiencies(struct workload *workload)
                                             ratio(overall.communication, mpi.communication)};
 }
 
+/* Then the program has chosen the part to measure, and that part is the same on all ranks. */
+static bool pause_alike(const struct model *model)
+{
+    for (uint32_t i = 0; i < model->rank_count; i++) {
+        const struct profile_pauses *pauses = &model->ranks[i].threads[0].process.pauses;
+        if (pauses->by_signal || !pauses->count)
+            return false;
+    }
+    return true;
+}
+
+bool workload_gap_matters(const struct workload *workload, double gap)
+{
+    return gap > SLIGHT_GAP * workload->runtime;
+}
+
+/* The ranks leave MPI_Init together, so their spans have one origin, whatever the hosts' clocks say. */
+static void find_gaps(struct workload *workload, const struct model *model)
+{
+    double newest = 0;
+    for (uint32_t i = 0; i < model->rank_count; i++)
+        newest = fmax(newest, workload->ranks[i].span + workload->ranks[i].paused);
+    bool alike = pause_alike(model);
+    for (uint32_t i = 0; i < model->rank_count; i++) {
+        struct rank_load *load = &workload->ranks[i];
+        if (ending_of_rank(&model->ranks[i], model->run->format).cut_short)
+            load->lag = newest - load->span - load->paused;
+        load->gap = fmin(load->lag + (alike ? 0 : load->paused), workload->runtime - load->span);
+        workload->uneven |= workload_gap_matters(workload, load->gap);
+    }
+}
+
+char *workload_describe_gaps(const struct model *model, const struct workload *workload)
+{
+    if (!workload->uneven)
+        return NULL;
+    g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    double most = 0;
+    bool ends = false, pauses = false;
+    for (uint32_t i = 0; i < model->rank_count; i++) {
+        const struct rank_load *load = &workload->ranks[i];
+        if (!workload_gap_matters(workload, load->gap))
+            continue;
+        g_array_append_val(ranks, model->ranks[i].rank);
+        most = fmax(most, load->gap);
+        *(load->lag >= load->gap / 2 ? &ends : &pauses) = true;
+    }
+    return g_strdup_printf(
+        "The ranks' totals cannot be compared: the data of %s lacks %s%s of the %s, since %s.",
+        text_numbered("rank", (const uint32_t *)ranks->data, ranks->len).text, ranks->len > 1 ? "up to " : "",
+        text_time(most).text, text_time(workload->runtime).text,
+        !pauses ? "it ends earlier"
+        : ends  ? "it ends earlier or measuring was off"
+                : "measuring was off");
+}
+
 struct workload workload_measure(const struct model *model)
 {
     struct workload workload = {.ranks = g_new(struct rank_load, model->rank_count)};
@@ -202,8 +300,8 @@ struct workload workload_measure(const struct model *model)
     double sum = 0;
     for (uint32_t i = 0; i < model->rank_count; i++) {
         struct rank_load *load = &workload.ranks[i];
-        *load = load_of(model, &model->ranks[i]);
-        add_workers(workers, &model->ranks[i], load, team);
+        *load = load_of(model, &model->ranks[i], workload.uses_mpi);
+        add_workers(workers, &model->ranks[i], load, team, workload.uses_mpi);
         workload.hybrid |= load->worker_count > 1;
         workload.runtime = fmax(workload.runtime, load->span);
         if (load->useful > workload.ranks[workload.busiest].useful)
@@ -213,6 +311,7 @@ struct workload workload_measure(const struct model *model)
     workload.mean_useful = sum / model->rank_count;
     workload.worker_count = workers->len;
     workload.workers = (struct worker *)g_array_free(workers, FALSE);
+    find_gaps(&workload, model);
     add_efficiencies(&workload);
     return workload;
 }

@@ -1,5 +1,5 @@
 /* How each rank and thread divided its time, and the POP efficiencies that follow.
- * MPI_Init and MPI_Finalize are taken out of every figure here. Times are in microseconds. */
+ * MPI_Init, MPI_Finalize and pauses are taken out of every figure here. Times are in microseconds. */
 #ifndef TARRY_ANALYSES_WORKLOAD_H
 #define TARRY_ANALYSES_WORKLOAD_H
 
@@ -9,6 +9,7 @@
 struct worker {
     const struct model_thread *thread; /* the first of them */
     double useful;                     /* outside MPI and outside a threading runtime's waits */
+    bool comes_and_goes;               /* it is more than one thread */
 };
 
 struct rank_load {
@@ -18,6 +19,9 @@ struct rank_load {
     double last_call; /* the part of these in a call that never returned */
     double io;        /* POSIX I/O, which is part of `useful`, and MPI-IO */
     double serial;    /* the part of `useful` in which the other workers had nothing to do */
+    double paused;
+    double lag; /* by which its data ends before the newest, if it was cut short; by no host's real time */
+    double gap; /* of the runtime, what its data lacks for that reason or through a pause of its own */
     uint32_t first_worker, worker_count;
     bool openmp;
 };
@@ -35,6 +39,7 @@ struct workload {
     double runtime;     /* the longest span */
     double mean_useful; /* over ranks */
     bool uses_mpi;
+    bool uneven; /* gaps keep the ranks' totals from being compared, and the efficiencies mean nothing */
     bool hybrid; /* some rank has several workers */
     /* POP's multiplicative form: overall = mpi * threads, factor by factor. A thread factor can
      * exceed 1. */
@@ -43,6 +48,9 @@ struct workload {
 
 struct workload workload_measure(const struct model *model);
 void workload_clear(struct workload *workload);
+bool workload_gap_matters(const struct workload *workload, double gap);
+/* One sentence on why it is uneven, or NULL; g_free it. */
+char *workload_describe_gaps(const struct model *model, const struct workload *workload);
 /* The timers' exclusive time, summed. Spans and device work go on beside it, and have no share. */
 double workload_thread_time(const struct model *model);
 /* The CPU time of the samples outside MPI and idle time, summed. */

@@ -99,12 +99,22 @@ struct profile_thread {
     uint32_t node_count, stack_depth, tally_count, stat_count;
 };
 
+/* The stretches in which measuring was off; all zeroes if there were none. */
+struct profile_pauses {
+    double first; /* microseconds from the process's start to the first */
+    double time;  /* of all */
+    uint32_t count;
+    bool by_signal; /* SIGUSR2 began some */
+    bool lasts;     /* the last one runs to the last heartbeat */
+};
+
 /* Start with all zeroes. Decoding again reuses the memory, which makes reading many files fast. */
 struct profile {
     struct image_header header;
     struct image_clock end; /* the last heartbeat */
     double microseconds_per_tick;
     double duration; /* microseconds */
+    struct profile_pauses pauses;
     struct profile_string *strings;
     struct profile_timer *timers;
     struct profile_module *modules;
@@ -152,6 +162,18 @@ static inline struct profile_counter profile_node_value(const struct profile *pr
         return thread->counters[(size_t)node * profile->counter_count + (size_t)counter];
     return (struct profile_counter){thread->nodes[node].totals.inclusive,
                                     thread->nodes[node].totals.exclusive};
+}
+
+static inline bool profile_thread_is_reused(const struct profile_thread *thread)
+{
+    return thread->flags & THREAD_REUSED && thread->node_count > NODE_ROOT;
+}
+
+/* Microseconds. See THREAD_REUSED. */
+static inline double profile_thread_life(const struct profile_thread *thread)
+{
+    return profile_thread_is_reused(thread) ? thread->nodes[NODE_ROOT].totals.inclusive
+                                            : thread->end - thread->start;
 }
 
 /* Adds a node to its timer's flat totals, by the rules for recursive and borrowed nodes. */

@@ -35,8 +35,7 @@ struct decoder {
 
 static const char *count_records(struct decoder *decoder)
 {
-    FOR_EACH_RECORD(record, decoder)
-    {
+    FOR_EACH_RECORD (record, decoder) {
         if (record->size % 8 || record->size < sizeof *record ||
             record->size > decoder->end - (const char *)record)
             return GARBLED;
@@ -79,8 +78,7 @@ static const char *read_strings_and_metrics(struct decoder *decoder)
 {
     struct profile *profile = decoder->profile;
     profile->strings[profile->string_count++].text = "";
-    FOR_EACH_RECORD(record, decoder)
-    {
+    FOR_EACH_RECORD (record, decoder) {
         if (record->kind == IMAGE_STRING) {
             const struct image_string *string = (const void *)record;
             if (string->length >= record->size - offsetof(struct image_string, text) ||
@@ -218,6 +216,24 @@ static const char *read_clock(struct decoder *decoder)
     return NULL;
 }
 
+static void read_pauses(struct profile *profile)
+{
+    uint64_t start = profile->header.start.ticks, end = profile->end.ticks;
+    for (uint32_t i = 0; i < profile->record_count; i++) {
+        const struct image_pauses *record = (const void *)profile->records[i];
+        if (record->record.kind != IMAGE_PAUSES || record->record.size < sizeof *record || !record->count)
+            continue;
+        double ticks = (double)record->ticks;
+        if (record->since && record->since < end)
+            ticks += (double)(end - record->since);
+        double first = record->first > start ? (double)(record->first - start) : 0;
+        double time = ticks * profile->microseconds_per_tick;
+        profile->pauses = (struct profile_pauses){first * profile->microseconds_per_tick,
+                                                  time < profile->duration ? time : profile->duration,
+                                                  record->count, record->by_signal != 0, record->since != 0};
+    }
+}
+
 static const char *read_threads(struct decoder *decoder)
 {
     struct profile *profile = decoder->profile;
@@ -254,13 +270,15 @@ const char *profile_decode(struct profile *profile, const void *bytes, size_t si
         return problem;
     profile->timers[profile->timer_count++] = (struct profile_timer){{"", 0}, "", "", "", 0, 0, 0, 0};
     profile->modules[profile->module_count++] = (struct profile_module){"", "", 0, 0, 0};
-    FOR_EACH_RECORD(record, &decoder)
-    {
+    FOR_EACH_RECORD (record, &decoder) {
         if (!read_record(&decoder, record))
             return GARBLED;
     }
     if (header->identity.flags & IMAGE_OUTGROWN)
         profile->warnings[profile->warning_count++] =
             "the profile's file could not grow, so timers and paths that came later are missing";
-    return (problem = read_clock(&decoder)) ? problem : read_threads(&decoder);
+    if ((problem = read_clock(&decoder)))
+        return problem;
+    read_pauses(profile);
+    return read_threads(&decoder);
 }

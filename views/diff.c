@@ -43,6 +43,15 @@ static void show_side(struct output *out, const struct diff_side *side, const ch
         output_line(out, STYLE_WARNING,
                     "The %s side is incomplete: %s failed, did not end or lacks ranks, so its times mislead.",
                     name, text_counted(side->unfinished, "run").text);
+    if (side->paused)
+        output_line(out, STYLE_WARNING,
+                    "Measuring was off for a while in %s of the %s side; open timers include that time.",
+                    text_counted(side->paused, "run").text, name);
+    if (side->partial)
+        output_line(out, STYLE_WARNING,
+                    "Nothing is judged: in %s of the %s side, data ends before its rank did, or chance "
+                    "decided what was measured. DIR:1-3 picks runs.",
+                    text_counted(side->partial, "run").text, name);
 
     struct json *json = output_json(out);
     json_begin_object(json, name);
@@ -50,6 +59,8 @@ static void show_side(struct output *out, const struct diff_side *side, const ch
     json_text(json, "command", side->command);
     json_count(json, "runs", side->runs);
     json_count(json, "incomplete_runs", side->unfinished);
+    json_count(json, "paused_runs", side->paused);
+    json_count(json, "partial_runs", side->partial);
     json_count(json, "ranks", side->most_ranks);
     json_end_object(json);
 }
@@ -73,13 +84,20 @@ static void show_method(struct output *out, const struct diff *diff)
     json_number(json, "min_share", diff->rules.least_share);
 }
 
-static void show_whole_run(struct output *out, const struct diff_row *run)
+static const char *verdict_key(const struct diff *diff, const struct diff_row *row)
+{
+    return diff_is_judged(diff) ? verdicts[row->verdict].key : NULL;
+}
+
+static void show_whole_run(struct output *out, const struct diff *diff, const struct diff_row *run)
 {
     double old = run->sides[DIFF_OLD].median, new = run->sides[DIFF_NEW].median;
     g_autofree char *p = isnan(run->p) ? g_strdup("") : g_strdup_printf(", p = %.2g", run->corrected_p);
     output_heading(out, "The whole run: %s -> %s (%+.1f%%%s)%s%s", text_time(old).text, text_time(new).text,
                    100 * run->change, p, run->selected ? ", " : "",
-                   run->selected ? verdicts[run->verdict].word : "");
+                   !run->selected         ? ""
+                   : diff_is_judged(diff) ? verdicts[run->verdict].word
+                                          : "not judged");
     struct json *json = output_json(out);
     json_begin_object(json, "run");
     json_seconds(json, "old_seconds", old);
@@ -87,7 +105,7 @@ static void show_whole_run(struct output *out, const struct diff_row *run)
     json_number(json, "change", run->change);
     json_number(json, "p", run->p);
     json_number(json, "corrected_p", run->corrected_p);
-    json_text(json, "verdict", verdicts[run->verdict].key);
+    json_text(json, "verdict", verdict_key(diff, run));
     json_end_object(json);
 }
 
@@ -121,7 +139,7 @@ static void add_row(struct table *table, const struct output *out, const struct 
     g_autofree char *name = row_name(out, row);
     table_text(table, name);
     table_style(table, verdicts[row->verdict].style);
-    table_text(table, verdicts[row->verdict].key);
+    table_text(table, verdict_key(diff, row));
     for (int i = 0; i < DIFF_SIDES; i++)
         table_figure(table, row->sides[i].present ? row->sides[i].median : NAN, row->estimated);
     table_number(table, row->difference);
@@ -216,11 +234,11 @@ void view_diff(struct output *out, const struct diff *diff, const struct diff_vi
     for (int i = 0; i < DIFF_SIDES; i++)
         show_side(out, &diff->sides[i], side_names[i], view->labels[i]);
     show_method(out, diff);
-    show_whole_run(out, diff->rows[DIFF_RUN]->pdata[0]);
+    show_whole_run(out, diff, diff->rows[DIFF_RUN]->pdata[0]);
     size_t changed = 0;
     for (int kind = DIFF_TIMER; kind < DIFF_KINDS; kind++)
         changed += show_rows(out, diff, view, kind);
-    if (!changed && !view->all)
+    if (!changed && !view->all && diff_is_judged(diff))
         output_line(out, STYLE_PLAIN, "No timer or call path shows a change; --all lists them.");
     show_limit(out, view);
 }

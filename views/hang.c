@@ -62,7 +62,7 @@ static void append_wait(GString *text, const struct image_wait *wait, int64_t or
 static char *wait_text(const struct live_rank *rank, const struct live_thread *thread, int64_t origin)
 {
     if (rank->state == LIVE_SILENT)
-        return g_strdup("silent: killed or stopped");
+        return g_strdup("silent: killed, or its host cannot write");
     if (rank->state == LIVE_ENDED) {
         struct ending_facts facts = {
             .how = rank->ending, .status = rank->status, .unfinalized = rank->uses_mpi && !rank->finalized};
@@ -109,6 +109,11 @@ static char *lost_sentence(const struct live *live, const struct hang *hang)
     const struct live_rank *first = rank_in(live, hang->lost, 0);
     g_autofree char *fate = live_wait_text(first, live_thread_at(first, 0));
     bool one = hang->lost->len == 1;
+    if (first->state == LIVE_SILENT)
+        return g_strdup_printf("%s %s for %s, whose data is %s older than the newest (%s%s).",
+                               ranks_text(hang->hopeless).text, hang->hopeless->len == 1 ? "waits" : "wait",
+                               ranks_text(hang->lost).text, text_time(first->lag).text,
+                               one ? "" : "the first: ", fate);
     return g_strdup_printf("%s %s for %s, which no longer %s (%s%s).", ranks_text(hang->hopeless).text,
                            hang->hopeless->len == 1 ? "waits" : "wait", ranks_text(hang->lost).text,
                            one ? "runs" : "run", one ? "" : "the first: ", fate);

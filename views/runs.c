@@ -1,7 +1,7 @@
 #include "views/runs.h"
 
 #include "analyses/endings.h"
-#include "reader/runs/walk.h"
+#include "reader/model/speaker.h"
 #include "views/output/table.h"
 
 #include <math.h>
@@ -10,19 +10,20 @@ struct first_rank {
     enum run_format format;
     char *command;
     const char *ending;
-    unsigned claim; /* of the process that has that ending */
+    struct chief chief;
+    struct speaker speaker;
 };
 
 static void visit(void *state, const struct process *process)
 {
     struct first_rank *first = state;
-    if (!first->command)
-        first->command = g_strdup(profile_metadata_value(process->profile, METADATA_COMMAND));
-    unsigned claim = process_claim(process->profile, false);
-    if (claim <= first->claim)
-        return;
-    first->claim = claim;
-    first->ending = ending_of_process(process->profile, first->format).kind;
+    const struct profile *profile = process->profile;
+    if (chief_consider(&first->chief, profile)) {
+        g_free(first->command);
+        first->command = g_strdup(profile_metadata_value(profile, METADATA_COMMAND));
+    }
+    if (speaker_consider(&first->speaker, profile, false))
+        first->ending = ending_of_process(profile, first->format).kind;
 }
 
 static struct first_rank read_first_rank(struct run *run)

@@ -1,5 +1,6 @@
 #include "views/top.h"
 
+#include "views/coverage.h"
 #include "views/hang.h"
 #include "views/output/table.h"
 
@@ -12,20 +13,33 @@ enum {
     TABLE_HEAD = 3, /* lines: a blank one, the heading and the titles */
 };
 
+static const double NOTABLE_SPREAD = 0.5e6;
+
 static void show_job(struct output *out, const struct live *live)
 {
     g_autofree char *command = text_cut(*live->command ? live->command : "The job", MAX(out->width - 48, 20));
+    g_autofree char *processes =
+        live->processes > live->ranks->len
+            ? g_strdup_printf("; %s processes in all", text_count(live->processes).text)
+            : g_strdup("");
     if (live->alive)
-        output_line(out, STYLE_BOLD, "%s: %u of %s running, for %s", command, live->alive,
-                    text_counted(live->world_size, "rank").text, text_time(live->wall).text);
+        output_line(out, STYLE_BOLD, "%s: %u of %s running, for %s%s", command, live->alive,
+                    text_counted(live->world_size, "rank").text, text_time(live->wall).text, processes);
     else
-        output_line(out, STYLE_BOLD, "%s: not running; it ran for %s on %s", command,
-                    text_time(live->wall).text, text_counted(live->world_size, "rank").text);
+        output_line(out, STYLE_BOLD, "%s: not running; it ran for %s on %s%s", command,
+                    text_time(live->wall).text, text_counted(live->world_size, "rank").text, processes);
+    if (live->spread >= NOTABLE_SPREAD)
+        output_line(
+            out, STYLE_DIM,
+            "The ranks' data is up to %s apart, so a call must last that much longer to count as blocked.",
+            text_time(live->spread).text);
     struct json *json = output_json(out);
     json_text(json, "command", live->command);
     json_flag(json, "alive", live->alive > 0);
     json_seconds(json, "seconds", live->wall);
     json_seconds(json, "recent_seconds", live->window ? live->window : live->wall);
+    json_count(json, "processes", live->processes);
+    view_pauses(out, &live->pauses, "");
 }
 
 static const struct column rank_columns[] = {
@@ -46,6 +60,7 @@ static const struct column rank_columns[] = {
     {"file", NULL, COLUMN_TEXT, 0},
     {"line", NULL, COLUMN_INTEGER, 0},
     {"silent_seconds", NULL, COLUMN_TIME, 0},
+    {"lag_seconds", NULL, COLUMN_TIME, 0},
 };
 
 struct rank_row {
@@ -86,6 +101,7 @@ static void add_rank_row(struct table *table, const struct output *out, struct r
     table_text(table, thread->line ? thread->file : NULL);
     table_number(table, thread->line ? (double)thread->line : NAN);
     table_number(table, row.rank->silence);
+    table_number(table, row.rank->lag);
 }
 
 static GArray *rank_rows(const struct live *live, bool threads)

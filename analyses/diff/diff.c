@@ -2,6 +2,7 @@
 #include "analyses/diff/diff.h"
 
 #include "analyses/endings.h"
+#include "analyses/pauses.h"
 #include "base/source_place.h"
 
 #include <string.h>
@@ -38,6 +39,11 @@ void diff_free(struct diff *diff)
     }
     g_string_chunk_free(diff->strings);
     g_free(diff);
+}
+
+bool diff_is_judged(const struct diff *diff)
+{
+    return !diff->sides[DIFF_OLD].partial && !diff->sides[DIFF_NEW].partial;
 }
 
 bool diff_has_kind(const struct diff *diff, enum diff_kind kind)
@@ -170,11 +176,16 @@ static void add_functions(struct diff *diff, const struct model *model, bool sel
 static void add_whole_run(struct diff *diff, const struct model *model, bool selected)
 {
     bool unfinished = problems_leave_gaps(model->run->problems);
+    struct pauses pauses = pauses_of_model(model);
+    bool paused = pauses.ranks->len;
+    bool partial = pauses.by_signal || (paused && pauses.ranks->len < model->rank_count);
+    pauses_clear(&pauses);
     double time = 0;
     for (uint32_t i = 0; i < model->rank_count; i++) {
         const struct model_rank *rank = &model->ranks[i];
         time = MAX(time, rank->wall - (rank->thread_count ? rank->threads[0].mpi_setup : 0));
         unfinished |= !ending_of_rank(rank, model->run->format).succeeded;
+        partial |= rank->ending == IMAGE_RUNNING;
     }
     struct diff_row *row = named_row(diff, DIFF_RUN, "the whole run");
     row->selected = selected;
@@ -186,6 +197,8 @@ static void add_whole_run(struct diff *diff, const struct model *model, bool sel
     side->least_ranks = side->runs ? MIN(side->least_ranks, model->rank_count) : model->rank_count;
     side->most_ranks = MAX(side->most_ranks, model->rank_count);
     side->unfinished += unfinished;
+    side->paused += paused;
+    side->partial += partial;
     side->runs++;
     diff->runs_with_time += model->has_time;
     diff->runs_with[DIFF_RUN]++;

@@ -44,6 +44,8 @@ struct diff_row {
 struct diff_side {
     size_t runs;
     size_t unfinished; /* runs with gaps, or with a rank that did not exit with status 0 */
+    size_t paused;     /* runs in which measuring was off for a while */
+    size_t partial;    /* runs of whose ranks chance has cut some stretch: see diff_is_judged */
     uint32_t least_ranks, most_ranks;
     const char *command; /* of the last run */
     bool mixed_commands;
@@ -73,6 +75,9 @@ void diff_add_run(struct diff *diff, const struct model *model);
 void diff_judge(struct diff *diff, struct diff_rules rules);
 void diff_free(struct diff *diff);
 
+/* False if a run has stale data, or a pause that its program did not make on all ranks. Then all rows are
+ * DIFF_SAME. */
+bool diff_is_judged(const struct diff *diff);
 bool diff_has_kind(const struct diff *diff, enum diff_kind kind);
 /* The selected row that is slower by the largest share, or NULL. */
 const struct diff_row *diff_worst_slowdown(const struct diff *diff);

@@ -76,7 +76,7 @@ static bool is_plain_change(const struct diff *diff, const struct diff_row *row,
 
 static enum diff_verdict verdict(const struct diff *diff, const struct diff_row *row, enum diff_kind kind)
 {
-    if (!row->selected || !is_large(diff, row))
+    if (!row->selected || !is_large(diff, row) || !diff_is_judged(diff))
         return DIFF_SAME;
     if (!row->sides[DIFF_OLD].present || !row->sides[DIFF_NEW].present) {
         /* A rebuilt program leaves the old run's samples without names. */

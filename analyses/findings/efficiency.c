@@ -16,7 +16,7 @@ static bool has_costly_finding(const struct inquiry *inquiry)
 
 void inquire_efficiency(struct inquiry *inquiry)
 {
-    if (has_costly_finding(inquiry))
+    if (has_costly_finding(inquiry) || inquiry->workload->uneven)
         return;
     const struct workload *workload = inquiry->workload;
     const struct rank_load *busiest = &workload->ranks[workload->busiest];

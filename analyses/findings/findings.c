@@ -48,6 +48,11 @@ const char *inquiry_call(struct inquiry *inquiry, const struct finding *finding)
     return inquiry_format(inquiry, "%s from %s", call, inquiry_name(inquiry, site->function));
 }
 
+double load_computing(const struct rank_load *load)
+{
+    return fmax(load->useful - fmax(load->io - load->mpi_io, 0), 0);
+}
+
 bool timer_is_computation(const struct model_timer *timer)
 {
     return !(timer->flags & (TIMER_MPI | TIMER_IO | TIMER_IDLE | TIMER_PARAMETER | TIMER_ASYNC));
@@ -204,7 +209,10 @@ GArray *findings_collect(const struct model *model, const struct workload *workl
     };
     g_array_set_clear_func(inquiry.findings, clear_finding);
     if (model->has_time && workload->runtime > 0) {
-        inquire_ranks(&inquiry);
+        if (workload->uneven)
+            inquire_across_gaps(&inquiry);
+        else
+            inquire_ranks(&inquiry);
         inquire_threads(&inquiry);
         inquire_io(&inquiry);
         inquire_messages(&inquiry);
@@ -214,14 +222,4 @@ GArray *findings_collect(const struct model *model, const struct workload *workl
     g_string_chunk_free(inquiry.strings);
     g_array_sort(inquiry.findings, by_saving);
     return inquiry.findings;
-}
-
-const char *findings_verdict(const struct model *model, const GArray *findings)
-{
-    if (!model->has_time)
-        return "These profiles hold no times, so nothing can be said.";
-    if (!findings->len)
-        return "Nothing stands out.";
-    return isnan(g_array_index(findings, struct finding, 0).saving) ? "Nothing stands out in the times."
-                                                                    : NULL;
 }

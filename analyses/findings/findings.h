@@ -22,7 +22,4 @@ struct finding {
 GArray *findings_collect(const struct model *model, const struct workload *workload,
                          const struct placement *placement);
 
-/* What to say ahead of the findings: "Nothing stands out." and the like, or NULL if one has a saving. */
-const char *findings_verdict(const struct model *model, const GArray *findings);
-
 #endif

@@ -23,6 +23,8 @@ struct inquiry {
 };
 
 void inquire_ranks(struct inquiry *inquiry);
+/* In its place, where the workload is uneven. */
+void inquire_across_gaps(struct inquiry *inquiry);
 /* `in_totals` is the imbalance that the ranks' totals show. Returns whether its findings cover that. */
 bool inquire_phases(struct inquiry *inquiry, double in_totals);
 void inquire_threads(struct inquiry *inquiry);
@@ -49,6 +51,8 @@ const char *inquiry_time(struct inquiry *inquiry, const char *name, double time)
 /* "MPI_Send at comm.cpp:512", from finding->call and finding->site. */
 const char *inquiry_call(struct inquiry *inquiry, const struct finding *finding);
 
+/* Useful time without POSIX I/O, which has its own finding. */
+double load_computing(const struct rank_load *load);
 bool timer_is_computation(const struct model_timer *timer);
 /* The mean over all ranks but the one with the maximum. */
 double inquiry_on_other_ranks(const struct inquiry *inquiry, const struct spread *time);

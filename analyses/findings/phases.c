@@ -71,13 +71,13 @@ static bool add_latecomers(struct inquiry *inquiry, const struct latecomer *by_r
 bool inquire_phases(struct inquiry *inquiry, double in_totals)
 {
     const struct model *model = inquiry->model;
-    /* Times summed over threads are no measure of how late a rank is. */
-    if (inquiry->workload->hybrid)
+    /* Times summed over threads or processes are no measure of how late a rank is. */
+    if (inquiry->workload->hybrid || model->process_count > model->rank_count)
         return false;
     g_autofree struct latecomer *in_timers = g_new0(struct latecomer, model->rank_count);
     for (uint32_t i = 0; i < model->timer_count; i++)
         if (timer_is_computation(&model->timers[i]))
-            note_part(model, in_timers, model->timers[i].name, &model->timers[i].exclusive);
+            note_part(model, in_timers, model->timers[i].name, &model->timers[i].own);
     if (add_latecomers(inquiry, in_timers, in_totals))
         return true;
 

@@ -10,7 +10,7 @@ static const double LARGE_TIMER = 0.1, EVEN_SLOWDOWN = 1.25;
 static const double STARK_BALANCE = 0.7, STARK_DISCOUNT = 0.25;
 enum { LEAST_SAMPLES = 5 };
 
-/* The ranks nearer to the maximum than to the mean, and the rest. POSIX I/O has its own finding. */
+/* The ranks nearer to the maximum than to the mean, and the rest. */
 struct split {
     GArray *heavy;
     const struct model_rank *heaviest;
@@ -23,18 +23,13 @@ struct culprit {
     const struct spread *time;
 };
 
-static double computing(const struct rank_load *load)
-{
-    return fmax(load->useful - fmax(load->io - load->mpi_io, 0), 0);
-}
-
 static struct split split_ranks(const struct inquiry *inquiry)
 {
     const struct model *model = inquiry->model;
     struct split split = {.heavy = g_array_new(FALSE, FALSE, sizeof(uint32_t)), .heaviest = model->ranks};
     double sum = 0, heavy_sum = 0;
     for (uint32_t i = 0; i < model->rank_count; i++) {
-        double time = computing(&inquiry->workload->ranks[i]);
+        double time = load_computing(&inquiry->workload->ranks[i]);
         sum += time;
         if (time > split.max) {
             split.max = time;
@@ -43,7 +38,7 @@ static struct split split_ranks(const struct inquiry *inquiry)
     }
     split.mean = sum / model->rank_count;
     for (uint32_t i = 0; i < model->rank_count; i++) {
-        double time = computing(&inquiry->workload->ranks[i]);
+        double time = load_computing(&inquiry->workload->ranks[i]);
         if (time >= (split.max + split.mean) / 2) {
             g_array_append_val(split.heavy, model->ranks[i].rank);
             heavy_sum += time;
@@ -83,11 +78,10 @@ static struct culprit blame_timer(const struct inquiry *inquiry, const struct sp
     struct culprit own = {model->timers[0].name, NULL}, with_children = {0};
     for (const struct model_timer *timer = model->timers; timer < model->timers + model->timer_count;
          timer++) {
-        if (!timer_is_computation(timer) ||
-            (split->serial_found && is_serial(inquiry, split, &timer->exclusive)))
+        if (!timer_is_computation(timer) || (split->serial_found && is_serial(inquiry, split, &timer->own)))
             continue;
-        if (excess(split, &timer->exclusive) > excess(split, own.time))
-            own = (struct culprit){timer->name, &timer->exclusive};
+        if (excess(split, &timer->own) > excess(split, own.time))
+            own = (struct culprit){timer->name, &timer->own};
         if (timer > model->timers && excess(split, &timer->inclusive) >= 0.75 * cost &&
             (!with_children.time || timer->inclusive.sum < with_children.time->sum))
             with_children = (struct culprit){timer->name, &timer->inclusive};
@@ -133,10 +127,10 @@ static double find_serial_section(struct inquiry *inquiry, const struct split *s
     double serial = 0;
     for (const struct model_timer *timer = model->timers + 1; timer < model->timers + model->timer_count;
          timer++) {
-        if (!timer_is_computation(timer) || !is_serial(inquiry, split, &timer->exclusive) ||
-            (timer->exclusive.ranks > 1 && !others_work))
+        if (!timer_is_computation(timer) || !is_serial(inquiry, split, &timer->own) ||
+            (timer->own.ranks > 1 && !others_work))
             continue;
-        serial += excess(split, &timer->exclusive);
+        serial += excess(split, &timer->own);
         if (is_serial(inquiry, split, &timer->inclusive) &&
             (!worst.time || timer->inclusive.max > worst.time->max))
             worst = (struct culprit){timer->name, &timer->inclusive};
@@ -170,7 +164,7 @@ static bool is_slow_host(const struct inquiry *inquiry, const struct split *spli
     const struct model *model = inquiry->model;
     double least_here = INFINITY, most_elsewhere = 0;
     for (uint32_t i = 0; i < model->rank_count; i++) {
-        double time = computing(&inquiry->workload->ranks[i]);
+        double time = load_computing(&inquiry->workload->ranks[i]);
         if (g_str_equal(model->ranks[i].host, split->heaviest->host)) {
             g_array_append_val(ranks, model->ranks[i].rank);
             least_here = fmin(least_here, time);
@@ -206,7 +200,7 @@ static bool is_slow_rank(const struct inquiry *inquiry, const struct split *spli
     struct slowdown slowdown = {0};
     for (uint32_t i = 0; i < model->timer_count; i++)
         if (timer_is_computation(&model->timers[i]))
-            note_slowdown(inquiry, split, &model->timers[i].exclusive, &slowdown);
+            note_slowdown(inquiry, split, &model->timers[i].own, &slowdown);
     return split->heavy->len == 1 && model->rank_count > 2 && slowdown.parts > 1 && slowdown.least > 1 &&
            isfinite(slowdown.most) && slowdown.most <= EVEN_SLOWDOWN * slowdown.least;
 }

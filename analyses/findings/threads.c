@@ -46,21 +46,27 @@ static void compare_workers(struct inquiry *inquiry, struct finding finding)
     const struct workload *workload = inquiry->workload;
     const struct rank_load *load = &workload->ranks[workload->busiest];
     const struct worker *workers = &workload->workers[load->first_worker], *busiest = workers;
-    double sum = 0;
-    for (uint32_t i = 0; i < load->worker_count; i++) {
-        sum += workers[i].useful;
+    for (uint32_t i = 0; i < load->worker_count; i++)
         busiest = workers[i].useful > busiest->useful ? &workers[i] : busiest;
+    double sum = 0;
+    uint32_t count = 0;
+    for (const struct worker *worker = workers; worker < workers + load->worker_count; worker++) {
+        /* OpenMP ends the threads that a smaller team has no place for, so those did not wait. */
+        if (worker == busiest || !load->openmp || !worker->comes_and_goes) {
+            sum += worker->useful;
+            count++;
+        }
     }
-    double most = busiest->useful - load->serial, mean = (sum - load->serial) / load->worker_count;
+    double most = busiest->useful - load->serial, mean = (sum - load->serial) / count;
     finding.saving = most - mean;
-    if (load->worker_count < 2 || finding.saving < inquiry->least_saving)
+    if (count < 2 || finding.saving < inquiry->least_saving)
         return;
     uint32_t rank = inquiry->model->ranks[workload->busiest].rank;
     finding.ranks = ranks_of_one(rank);
     inquiry_add(inquiry, finding, "Thread imbalance",
                 "thread %u of rank %u works for %s, against a mean of %s over its %s",
                 busiest->thread->number, rank, text_time(most).text, text_time(mean).text,
-                text_counted(load->worker_count, "thread").text);
+                text_counted(count, "thread").text);
 }
 
 /* The worker that is furthest above the mean of its rank's. Sets finding->ranks if that rank stands out. */
@@ -96,6 +102,14 @@ static const char *blame_worker(struct inquiry *inquiry, struct finding *finding
     return inquiry_format(inquiry, "; thread %u of rank %u stands out most", thread, rank);
 }
 
+static uint32_t most_workers(const struct inquiry *inquiry)
+{
+    uint32_t most = 0;
+    for (uint32_t i = 0; i < inquiry->model->rank_count; i++)
+        most = MAX(most, inquiry->workload->ranks[i].worker_count);
+    return most;
+}
+
 static void find_imbalance(struct inquiry *inquiry)
 {
     struct uneven_region worst = {0};
@@ -105,7 +119,8 @@ static void find_imbalance(struct inquiry *inquiry)
         .saving = compare_regions(inquiry->model, &worst),
     };
     const struct rank_load *load = &inquiry->workload->ranks[inquiry->workload->busiest];
-    bool successive = worst.node && !load->openmp && worst.node->threads > 2 * load->worker_count;
+    bool successive =
+        worst.node && worst.node->threads > (load->openmp ? most_workers(inquiry) : 2 * load->worker_count);
     if (!worst.node || successive) {
         compare_workers(inquiry, finding);
     } else if (finding.saving >= inquiry->least_saving) {
@@ -133,6 +148,8 @@ static const char *blame_serial_timer(const struct model *model, double serial)
                  !(model->timers[node->timer].flags & TIMER_PARALLEL))
             time[model->nodes[node->parent].timer] -= node->wall.sum; /* spent in joining those threads */
     }
+    for (uint32_t i = 1; i < model->timer_count; i++)
+        time[i] -= model->timers[i].exclusive.sum - model->timers[i].own.sum;
     for (uint32_t i = 1; i < model->timer_count; i++)
         worst = time[i] > time[worst] ? i : worst;
     bool explains = time[worst] / model->rank_count >= serial / 2;

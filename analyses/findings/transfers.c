@@ -161,16 +161,30 @@ static void add_point_to_point(struct inquiry *inquiry, double cost)
         inquiry_add(inquiry, finding, "Waiting in MPI", "ranks spend %s", where);
 }
 
+/* By how much the data of a rank that may have gone on lags behind the newest, at most. */
+static double longest_lag(const struct inquiry *inquiry)
+{
+    double lag = 0;
+    for (uint32_t i = 0; i < inquiry->model->rank_count; i++)
+        if (inquiry->model->ranks[i].ending == IMAGE_RUNNING)
+            lag = fmax(lag, inquiry->workload->ranks[i].lag);
+    return lag;
+}
+
 /* Where a rank stopped outside MPI, the others only waited for it, and the run's ending says so. */
 static void find_hang(struct inquiry *inquiry)
 {
     const struct model *model = inquiry->model;
     const struct model_frame *longest = NULL;
+    double lag = longest_lag(inquiry);
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t i = 0; i < model->rank_count; i++) {
         const struct model_rank *rank = &model->ranks[i];
         const struct model_frame *call = workload_open_call(model, rank->threads);
         if (!call && !(rank->flags & IMAGE_MPI_FINALIZED))
+            return;
+        /* Calls that were seen at different moments need not have been open at once. */
+        if (call && call->elapsed < 2 * lag)
             return;
         if (!call || model_is_mpi_setup(model->timers[call->timer].name) ||
             call->elapsed < inquiry->least_saving)
@@ -250,9 +264,11 @@ void inquire_io(struct inquiry *inquiry)
     if (!timer)
         return;
     struct spread io = {0};
+    double gaps = 0;
     for (uint32_t i = 0; i < model->rank_count; i++) {
         double time = inquiry->workload->ranks[i].io;
         io.sum += time;
+        gaps += inquiry->workload->ranks[i].gap;
         if (time > io.max) {
             io.max = time;
             io.max_rank = model->ranks[i].rank;
@@ -266,7 +282,7 @@ void inquire_io(struct inquiry *inquiry)
     if (timer->flags & TIMER_IO)
         inquiry->explained_waiting += io.max - inquiry->workload->ranks[inquiry->workload->busiest].io;
     double others = (io.sum - io.max) / MAX(model->rank_count - 1, 1);
-    bool lopsided = model->rank_count > 1 && others < io.max / 2;
+    bool lopsided = model->rank_count > 1 && others + gaps / (model->rank_count - 1) < io.max / 2;
     struct finding finding = {
         .kind = "io",
         .advice =

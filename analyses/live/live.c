@@ -13,6 +13,10 @@ static const double BLOCKED_AFTER = 1e6;
 struct reading {
     struct live *live;
     const struct filter *filter;
+    /* Of the rank at hand. */
+    struct chief chief;
+    struct speaker speaker;
+    struct lifetime extent;
 };
 
 static const char *interned_name(const struct profile_timer *timer)
@@ -24,22 +28,6 @@ static const char *interned_name(const struct profile_timer *timer)
 static double silence_of(const struct profile *profile)
 {
     return MAX((double)g_get_real_time() - (double)profile->end.realtime_ns / 1e3, 0);
-}
-
-/* A mapped file is up to date: the calls that it has open are open now, not just at the last heartbeat.
- * Counting them up to now puts all ranks on one moment. */
-static void count_up_to_now(struct profile *profile)
-{
-    double lag = silence_of(profile);
-    profile->duration += lag;
-    for (struct profile_thread *thread = profile->threads; thread < profile->threads + profile->thread_count;
-         thread++) {
-        if (!thread->stack_depth)
-            continue;
-        thread->end += lag;
-        thread->stack[thread->stack_depth - 1].elapsed += lag;
-        thread->nodes[thread->stack[thread->stack_depth - 1].node].totals.exclusive += lag;
-    }
 }
 
 static void read_awaited(struct live_thread *thread, const struct image_awaited *awaited)
@@ -83,7 +71,7 @@ static struct live_thread read_thread(const struct process *process, const struc
                                  .number = source->number,
                                  .stack = g_new(const char *, source->stack_depth),
                                  .file = "",
-                                 .wall = source->end - source->start,
+                                 .wall = profile_thread_life(source),
                                  .recent_mpi_share = NAN};
     for (uint32_t id = NODE_ROOT; id < source->node_count; id++)
         if (profile->timers[source->nodes[id].timer].flags & TIMER_MPI)
@@ -159,13 +147,15 @@ static struct live_rank read_rank(const struct process *process)
     struct live_rank rank = {
         .rank = process->rank,
         .pid = header->identity.pid,
-        .claim = process_claim(profile, true),
         .host = intern(header->host),
         .ending = header->ending,
         .status = header->status,
         .uses_mpi = header->identity.mpi_init_ns != 0,
         .finalized = header->identity.flags & IMAGE_MPI_FINALIZED,
         .silence = silence_of(profile),
+        .moment = header->identity.mpi_init_ns
+                      ? MAX(process_lifetime(profile).end - (double)header->identity.mpi_init_ns / 1e3, 0)
+                      : 0,
         .threads = g_array_new(FALSE, FALSE, sizeof(struct live_thread)),
         .communicators = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
     };
@@ -190,9 +180,9 @@ static struct live_rank read_rank(const struct process *process)
     return rank;
 }
 
-static void join_processes(struct live_rank *rank, struct live_rank other)
+static void join_processes(struct live_rank *rank, struct live_rank other, bool other_speaks)
 {
-    if (other.claim > rank->claim) {
+    if (other_speaks) {
         struct live_rank first = *rank;
         *rank = other;
         other = first;
@@ -206,20 +196,50 @@ static void join_processes(struct live_rank *rank, struct live_rank other)
 
 static void visit(void *state, const struct process *process)
 {
-    const struct reading *reading = state;
+    struct reading *reading = state;
     struct live *live = reading->live;
-    if (!process->profile->header.checksum && process_is_alive(process->profile))
-        count_up_to_now(process->profile);
-    struct live_rank rank = read_rank(process);
-    const char *command = profile_metadata_value(process->profile, METADATA_COMMAND);
-    if (command && (!*live->command || (rank.uses_mpi && live->ranks->len == 1 && process->context)))
-        live->command = intern(command);
-    live->wall = MAX(live->wall, process->profile->duration);
+    const struct profile *profile = process->profile;
+    struct lifetime life = process_lifetime(profile), *extent = &reading->extent;
+    bool is_known = live->ranks->len && live_rank_at(live, live->ranks->len - 1)->rank == process->rank;
+    if (!is_known)
+        *reading = (struct reading){.live = live, .filter = reading->filter, .extent = life};
+    *extent = (struct lifetime){MIN(extent->start, life.start), MAX(extent->end, life.end)};
+    live->wall = MAX(live->wall, extent->end - extent->start);
+    live->processes++;
+    pauses_add(&live->pauses, process->rank, &profile->pauses);
     add_timers(reading, process);
-    if (live->ranks->len && live_rank_at(live, live->ranks->len - 1)->rank == rank.rank)
-        join_processes(&g_array_index(live->ranks, struct live_rank, live->ranks->len - 1), rank);
+
+    struct live_rank rank = read_rank(process);
+    bool speaks = speaker_consider(&reading->speaker, profile, true);
+    if (is_known)
+        join_processes(&g_array_index(live->ranks, struct live_rank, live->ranks->len - 1), rank, speaks);
     else
         g_array_append_val(live->ranks, rank);
+    const char *command = profile_metadata_value(profile, METADATA_COMMAND);
+    if (chief_consider(&reading->chief, profile) && command && (!*live->command || live->ranks->len == 1))
+        live->command = intern(command);
+}
+
+/* Hosts write at different moments. Only calls that outlast the spread of those were surely open at once. */
+static void allow_for_lags(struct live *live)
+{
+    struct live_rank *ranks = (void *)live->ranks->data, *end = ranks + live->ranks->len;
+    double newest = 0;
+    for (const struct live_rank *rank = ranks; rank < end; rank++)
+        newest = MAX(newest, rank->moment);
+    for (struct live_rank *rank = ranks; rank < end; rank++) {
+        rank->lag = rank->state == LIVE_ENDED ? 0 : newest - rank->moment;
+        live->spread = MAX(live->spread, rank->state <= LIVE_BLOCKED ? rank->lag : 0);
+    }
+    for (struct live_rank *rank = ranks; rank < end; rank++) {
+        for (unsigned i = 0; i < rank->threads->len; i++) {
+            struct live_thread *thread = &g_array_index(rank->threads, struct live_thread, i);
+            if (thread->blocked && thread->age < BLOCKED_AFTER + live->spread) {
+                thread->blocked = false;
+                rank->state = rank->state == LIVE_BLOCKED ? LIVE_RUNNING : rank->state;
+            }
+        }
+    }
 }
 
 struct live *live_read(struct run *run, const struct filter *filter, GError **error)
@@ -228,14 +248,16 @@ struct live *live_read(struct run *run, const struct filter *filter, GError **er
     *live = (struct live){.command = "",
                           .world_size = MAX(run->world_size, run->rank_count),
                           .start_ns = run->start_ns,
+                          .pauses = pauses_none(),
                           .ranks = g_array_new(FALSE, FALSE, sizeof(struct live_rank)),
                           .timers = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     g_array_set_clear_func(live->ranks, clear_rank);
     if (!run_walk(run, filter, &(struct visitor){.visit = visit, .in_order = true},
-                  &(struct reading){live, filter}, error)) {
+                  &(struct reading){.live = live, .filter = filter}, error)) {
         live_free(live);
         return NULL;
     }
+    allow_for_lags(live);
     for (unsigned i = 0; i < live->ranks->len; i++)
         live->alive += live_rank_at(live, i)->state <= LIVE_BLOCKED;
     return live;
@@ -244,6 +266,7 @@ struct live *live_read(struct run *run, const struct filter *filter, GError **er
 void live_free(struct live *live)
 {
     g_array_unref(live->ranks);
+    pauses_clear(&live->pauses);
     g_hash_table_unref(live->timers);
     g_free(live);
 }

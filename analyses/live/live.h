@@ -3,13 +3,14 @@
 #ifndef TARRY_ANALYSES_LIVE_LIVE_H
 #define TARRY_ANALYSES_LIVE_LIVE_H
 
+#include "analyses/pauses.h"
 #include "format/mpi.h"
-#include "reader/runs/walk.h"
+#include "reader/model/speaker.h"
 
 enum live_state {
     LIVE_RUNNING,
-    LIVE_BLOCKED, /* has been in one MPI call for a second or more */
-    LIVE_SILENT,  /* its heartbeat has stopped: it was killed, or is stopped */
+    LIVE_BLOCKED, /* has been in one MPI call for a second more than live.spread */
+    LIVE_SILENT,  /* its heartbeat has stopped: it was killed, or its host cannot write */
     LIVE_ENDED,
 };
 
@@ -32,13 +33,14 @@ struct live_thread {
 
 struct live_rank {
     uint32_t rank, pid;
-    unsigned claim; /* of that process: see process_claim */
     const char *host;
     enum live_state state;
     uint32_t ending; /* enum image_ending */
     int32_t status;
     bool uses_mpi, finalized;
     double silence;        /* since its last heartbeat */
+    double moment;         /* of its data, since MPI_Init returned: that happens on all ranks at once */
+    double lag;            /* of that behind the newest */
     GArray *threads;       /* struct live_thread; the first speaks for the rank. Never empty. */
     GArray *communicators; /* uint32_t, as in image_wait */
 };
@@ -53,8 +55,11 @@ struct live_timer {
 struct live {
     const char *command;
     uint32_t world_size;
-    int64_t start_ns;   /* tells one run from another */
-    double wall;        /* of the oldest process */
+    int64_t start_ns; /* tells one run from another */
+    double wall;      /* of the oldest rank */
+    double spread;    /* the longest lag of a rank that is alive */
+    uint32_t processes;
+    struct pauses pauses;
     double window;      /* that the recent figures cover; 0 if they cover the whole run */
     uint32_t alive;     /* ranks */
     GArray *ranks;      /* struct live_rank, ascending */

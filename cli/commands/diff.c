@@ -118,8 +118,8 @@ static bool compare(struct invocation *call, const struct sides *sides, struct d
                                  .limit = limit,
                                  .failure = worst && worst->change > limit + 1e-9 ? worst : NULL};
         /* A run that stops early looks fast. Where the old runs end badly too, that is the program's way. */
-        view.undecided =
-            !isnan(limit) && diff->sides[DIFF_NEW].unfinished && !diff->sides[DIFF_OLD].unfinished;
+        view.undecided = !isnan(limit) && (!diff_is_judged(diff) || (diff->sides[DIFF_NEW].unfinished &&
+                                                                     !diff->sides[DIFF_OLD].unfinished));
         view_diff(&call->out, diff, &view);
         call->status = view.failure ? EXIT_SLOWDOWN : view.undecided ? EXIT_ERROR : EXIT_DONE;
     }

@@ -1,5 +1,6 @@
 #include "views/frames.h"
 #include "cli/commands/command.h"
+#include "views/coverage.h"
 
 enum { USUAL_FRAMES = 20 };
 
@@ -44,9 +45,11 @@ static bool show_frames(struct invocation *call, GError **error)
     if (!frames)
         return false;
     bool any_sound = frames->any_sound;
-    if (any_sound)
+    if (any_sound) {
         view_frames(&call->out, frames, &(struct frame_options){&call->filter, call->order},
                     problems_leave_gaps(run->problems));
+        view_pauses_of_run(&call->out, run, &call->filter);
+    }
     frames_free(frames);
     return any_sound || command_fail(error, "no file's pipelines could be read");
 }

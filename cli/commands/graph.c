@@ -1,5 +1,6 @@
 #include "views/graph.h"
 #include "cli/commands/command.h"
+#include "views/coverage.h"
 
 static gboolean draws;
 
@@ -21,6 +22,8 @@ static bool show_graphs(struct invocation *call, GError **error)
         view_graphs_dot(call->out.file, graphs, problems_leave_gaps(run->problems));
     else if (any_sound)
         view_graphs(&call->out, graphs, &call->filter, &call->order, problems_leave_gaps(run->problems));
+    if (any_sound && !draws)
+        view_pauses_of_run(&call->out, run, &call->filter);
     graphs_free(graphs);
     return any_sound || command_fail(error, "no file's flow graphs could be read");
 }

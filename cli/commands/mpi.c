@@ -1,5 +1,6 @@
 #include "views/mpi/mpi.h"
 #include "cli/commands/command.h"
+#include "views/coverage.h"
 
 static gboolean only_matrix;
 
@@ -14,7 +15,10 @@ static bool show_mpi(struct invocation *call, GError **error)
     struct output *out = &call->out;
     if (out->format != OUTPUT_TEXT && (only_matrix || g_strcmp0(out->table_key, "matrix") == 0)) {
         struct run *run = invocation_run(call, error);
-        return run && view_pairs(out, run, &call->filter, error);
+        if (!run || !view_pairs(out, run, &call->filter, error))
+            return false;
+        view_pauses_of_run(out, run, &call->filter);
+        return true;
     }
 
     const struct model *model = invocation_model(call, error);
@@ -31,6 +35,7 @@ static bool show_mpi(struct invocation *call, GError **error)
         view_traffic(out, model, traffic);
         view_matrix(out, model, traffic);
     }
+    view_coverage(out, model);
     traffic_free(traffic);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "views/tree.h"
 #include "cli/commands/command.h"
+#include "views/coverage.h"
 
 /* Text shows a tree of this many paths whole; of a larger one, what takes this share. */
 enum { SMALL_TREE = 60 };
@@ -44,6 +45,7 @@ static bool print_tree(struct invocation *call, GError **error)
     } else {
         view_tree(&call->out, &tree, &view);
     }
+    view_coverage(&call->out, model);
     call_tree_clear(&tree);
     return true;
 }

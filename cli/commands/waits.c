@@ -1,5 +1,6 @@
 #include "views/waits/waits.h"
 #include "cli/commands/command.h"
+#include "views/coverage.h"
 
 static bool show_waits(struct invocation *call, GError **error)
 {
@@ -8,8 +9,10 @@ static bool show_waits(struct invocation *call, GError **error)
     struct trace *trace = run ? trace_open(run, NULL, error) : NULL;
     struct waits *waits = trace ? waits_analyse(trace, error) : NULL;
     bool is_done = waits;
-    if (is_done)
+    if (is_done) {
         view_waits(&call->out, waits, &call->filter, &call->order);
+        view_pauses_of_run(&call->out, run, NULL);
+    }
     waits_free(waits);
     trace_close(trace);
     return is_done;

@@ -9,6 +9,8 @@ static void *begin(void *shared G_GNUC_UNUSED)
     struct gatherer gatherer = {
         .sums = sums_new(),
         .threads = g_array_new(false, false, sizeof(struct model_thread)),
+        .processes = g_array_new(false, false, sizeof(struct own_process)),
+        .process_nodes = g_ptr_array_new(),
         .timers = g_ptr_array_new(),
         .nodes = g_ptr_array_new(),
         .spreads = g_ptr_array_new(),
@@ -32,6 +34,8 @@ static void merge(void *shared, void *state)
         *all = gatherer->sums;
     }
     g_array_unref(gatherer->threads);
+    g_array_unref(gatherer->processes);
+    g_ptr_array_unref(gatherer->process_nodes);
     g_ptr_array_unref(gatherer->timers);
     g_ptr_array_unref(gatherer->nodes);
     g_ptr_array_unref(gatherer->spreads);

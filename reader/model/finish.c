@@ -61,6 +61,7 @@ static void finish_ranks(struct model *model)
     for (const struct model_rank *rank = model->ranks; rank < model->ranks + model->rank_count; rank++) {
         g_hash_table_add(hosts, (void *)rank->host);
         model->wall = MAX(model->wall, rank->wall);
+        model->process_count += rank->processes;
         model->thread_count += model_real_threads(rank);
     }
     model->host_count = g_hash_table_size(hosts);
@@ -124,6 +125,7 @@ static void finish_timers(struct model *model, const struct filter *filter)
             .child_calls = sum->child_calls,
             .inclusive = spread_of(model, &sum->inclusive),
             .exclusive = spread_of(model, &sum->exclusive),
+            .own = spread_of(model, &sum->own),
             .exclusive_squares = from_fixed(sum->exclusive_squares),
             .shortest = sum->shortest,
             .longest = sum->longest,
@@ -290,6 +292,6 @@ uint32_t model_real_threads(const struct model_rank *rank)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < rank->thread_count; i++)
-        count += !(rank->threads[i].flags & THREAD_TRACK);
+        count += rank->threads[i].flags & THREAD_TRACK ? 0 : 1 + rank->threads[i].predecessors;
     return count;
 }

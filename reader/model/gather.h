@@ -10,7 +10,14 @@
 struct own_node {
     struct node_sum *sum; /* NULL for a detached node */
     double lent;          /* the time beneath it that belongs under another thread's nodes */
+    double paused;        /* the part of its exclusive time in which measuring is taken to have been off */
     bool in_parallel;
+};
+
+/* A process of the rank at hand. */
+struct own_process {
+    struct lifetime life;
+    double cpu, untimed; /* untimed: its threads' time outside any timer and pause */
 };
 
 struct gatherer {
@@ -21,11 +28,17 @@ struct gatherer {
     struct model_rank rank;
     GArray *threads;
     guint main_first, main_count; /* its main process's threads */
-    unsigned main_claim;
+    struct chief chief;
+    GArray *processes;
+    guint main_process;
+    struct speaker speaker;
     GPtrArray *timers, *nodes, *spreads; /* that it has touched; parents come first */
 
     /* The process at hand. */
     struct profile *profile;
+    struct own_process *process;
+    const char *program;
+    GPtrArray *process_nodes;
     struct timer_sum **own_timers;  /* by its numbers; NULL until needed */
     struct profile_module *modules; /* with interned text */
     const char *counter_names[IMAGE_MAX_COUNTERS + 1];
@@ -37,6 +50,7 @@ struct gatherer {
 /* gather_tree.c */
 struct timer_sum *gather_timer(struct gatherer *gatherer, uint32_t number);
 void gather_tree(struct gatherer *gatherer, const struct profile_thread *thread, struct model_thread *record);
+void gather_end_process_tree(struct gatherer *gatherer);
 void gather_end_tree(struct gatherer *gatherer);
 
 /* gather_tallies.c: after gather_tree. */

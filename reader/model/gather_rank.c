@@ -3,6 +3,7 @@
 
 #include "reader/support/copy.h"
 #include "reader/support/intern.h"
+#include "reader/support/readable.h"
 
 #include <stdlib.h>
 
@@ -26,9 +27,6 @@ static void describe_main_process(struct model_rank *rank, const struct process 
     rank->context = process->context;
     rank->pid = header->identity.pid;
     rank->flags = header->identity.flags;
-    rank->ending = header->ending;
-    rank->status = header->status;
-    rank->alive = process_is_alive(profile);
     rank->host = keep(header->host, rank->host);
     rank->start_ns = header->start.realtime_ns;
     rank->end_ns = profile->end.realtime_ns;
@@ -38,7 +36,6 @@ static void describe_main_process(struct model_rank *rank, const struct process 
     rank->working_sleep = (double)metadata_number(profile, METADATA_WORKING_SLEEP);
     rank->sleep_known = profile_metadata_value(profile, METADATA_WORKING_SLEEP) != NULL;
     rank->timer_cost = header->timer_cost * profile->microseconds_per_tick;
-    rank->peak_memory_kib = header->peak_memory_kib;
     rank->cpus = keep(profile_metadata_value(profile, METADATA_CPUS), rank->cpus);
     rank->cores = keep(profile_metadata_value(profile, METADATA_CORES), rank->cores);
     rank->numa_nodes = keep(profile_metadata_value(profile, METADATA_NUMA_NODES), rank->numa_nodes);
@@ -61,15 +58,26 @@ static void keep_metadata(struct sums *sums, const struct process *process)
 
 static void consider_as_main(struct gatherer *gatherer, const struct process *process)
 {
-    unsigned claim = process_claim(process->profile, false);
-    if (claim <= gatherer->main_claim)
+    if (!chief_consider(&gatherer->chief, process->profile))
         return;
-    gatherer->main_claim = claim;
+    gatherer->main_process = gatherer->processes->len - 1;
     gatherer->main_first = gatherer->threads->len;
     gatherer->main_count = process->thread_count;
     describe_main_process(&gatherer->rank, process);
     if (process->rank <= gatherer->sums->first_rank)
         keep_metadata(gatherer->sums, process);
+}
+
+static void consider_as_speaker(struct gatherer *gatherer, const struct profile *profile)
+{
+    struct model_rank *rank = &gatherer->rank;
+    if (!speaker_consider(&gatherer->speaker, profile, false))
+        return;
+    rank->speaker = gatherer->processes->len - 1;
+    rank->ending = profile->header.ending;
+    rank->status = profile->header.status;
+    rank->alive = process_is_alive(profile);
+    rank->beat_interval = profile->header.beat_interval_ms * 1e3;
 }
 
 static void add_warnings(struct gatherer *gatherer, const struct process *process)
@@ -116,17 +124,35 @@ static void place_thread(struct model_thread *record, const struct gatherer *gat
     record->cores = keep(cores, gatherer->rank.cores);
 }
 
-static void add_thread(struct gatherer *gatherer, const struct process *process, uint32_t index)
+static struct model_process describe_process(const struct gatherer *gatherer)
+{
+    const struct profile *profile = gatherer->profile;
+    const char *executable = profile_metadata_value(profile, METADATA_EXECUTABLE);
+    return (struct model_process){.program =
+                                      keep(executable ? text_file_name(executable) : "", gatherer->program),
+                                  .index = gatherer->processes->len - 1,
+                                  .pid = profile->header.identity.pid,
+                                  .crash = process_crash(&profile->header),
+                                  .pauses = profile->pauses};
+}
+
+static void add_thread(struct gatherer *gatherer, const struct process *process, uint32_t index,
+                       const struct model_process *of)
 {
     const struct profile_thread *thread = process->threads[index];
     struct model_thread record = {
+        .process = *of,
         .context = process->context,
         .number = thread->number,
         .flags = thread->flags,
         .wait = thread->wait,
         .name = keep(thread->name, ""),
         .start = thread->start,
-        .wall = MAX(thread->end - thread->start, 0),
+        .end = MAX(thread->end, thread->start),
+        .wall = MAX(profile_thread_life(thread), 0),
+        .predecessors = profile_thread_is_reused(thread)
+                            ? CLAMP(thread->nodes[NODE_ROOT].totals.calls, 1, G_MAXINT32) - 1
+                            : 0,
     };
     place_thread(&record, gatherer, thread);
     gather_tree(gatherer, thread, &record);
@@ -159,12 +185,36 @@ void gather_process(void *state, const struct process *process)
     gatherer->modules = zeroed(gatherer->module_memory, profile->module_count);
     gatherer->chains = caller_chains_read(profile);
     gatherer->rank.rank = process->rank;
-    gatherer->rank.processes++;
+    gatherer->rank.peak_memory_kib = MAX(gatherer->rank.peak_memory_kib, profile->header.peak_memory_kib);
+    struct own_process own = {process_lifetime(profile), (double)profile->header.cpu_microseconds, 0};
+    gatherer->rank.processes = g_array_append_val(gatherer->processes, own)->len;
+    gatherer->process = &g_array_index(gatherer->processes, struct own_process, gatherer->processes->len - 1);
     consider_as_main(gatherer, process);
+    consider_as_speaker(gatherer, profile);
     note_metrics(gatherer, process);
     add_warnings(gatherer, process);
+    struct model_process described = describe_process(gatherer);
+    gatherer->program = described.program;
     for (uint32_t i = 0; i < process->thread_count; i++)
-        add_thread(gatherer, process, i);
+        add_thread(gatherer, process, i, &described);
+    gather_end_process_tree(gatherer);
+}
+
+static void add_other_processes(struct gatherer *gatherer)
+{
+    struct model_rank *rank = &gatherer->rank;
+    const struct own_process *all = (void *)gatherer->processes->data, *chief = &all[gatherer->main_process];
+    double before = 0, after = 0;
+    for (const struct own_process *other = all; other < all + gatherer->processes->len; other++) {
+        if (other == chief)
+            continue;
+        double middle = (other->life.start + other->life.end) / 2;
+        before = MAX(before, chief->life.start - other->life.start);
+        after = MAX(after, other->life.end - chief->life.end);
+        rank->others_cpu += other->cpu;
+        rank->cpu_beside += middle > chief->life.start && middle < chief->life.end ? other->cpu : 0;
+    }
+    rank->wall += before + after;
 }
 
 void gather_end_rank(void *state)
@@ -172,6 +222,7 @@ void gather_end_rank(void *state)
     struct gatherer *gatherer = state;
     gather_end_tree(gatherer);
     gather_end_tallies(gatherer);
+    add_other_processes(gatherer);
 
     struct model_rank *rank = &gatherer->rank;
     const struct model_thread *met = (void *)gatherer->threads->data;
@@ -183,7 +234,10 @@ void gather_end_rank(void *state)
     g_array_append_vals(gatherer->sums->ranks, rank, 1);
 
     g_array_set_size(gatherer->threads, 0);
-    rank->processes = 0;
+    g_array_set_size(gatherer->processes, 0);
+    gatherer->speaker = (struct speaker){0};
+    rank->others_cpu = rank->cpu_beside = 0;
+    rank->peak_memory_kib = 0;
     rank->messages_sent = rank->bytes_sent = 0;
-    gatherer->main_claim = 0;
+    gatherer->chief = (struct chief){0};
 }

@@ -80,19 +80,45 @@ static bool find_lent_time(const struct profile_thread *thread, struct own_node 
     return has_paths;
 }
 
+/* A pause adds to the timer that was open, and the files do not say which that was. It is taken to be the
+ * outermost that can hold it all, or else those that hold most. Returns NODE_NONE if none holds any. */
+static uint32_t likely_holder(const struct profile_thread *thread, const struct own_node *own, double paused)
+{
+    uint32_t best = NODE_NONE;
+    double most = 0;
+    for (uint32_t n = NODE_ROOT; n < thread->node_count && most < paused; n++) {
+        if (own[n].paused == 0 && thread->nodes[n].totals.exclusive > most) {
+            most = thread->nodes[n].totals.exclusive;
+            best = n;
+        }
+    }
+    return best;
+}
+
+static void place_pauses(const struct profile_thread *thread, struct own_node *own, double paused)
+{
+    enum { MOST_HOLDERS = 8 };
+    for (int i = 0; i < MOST_HOLDERS && paused > 0; i++) {
+        uint32_t n = likely_holder(thread, own, paused);
+        if (n == NODE_NONE)
+            return;
+        paused -= own[n].paused = MIN(thread->nodes[n].totals.exclusive, paused);
+    }
+}
+
 static void add_visit(struct gatherer *gatherer, struct node_sum *sum, bool borrowed, double time)
 {
-    struct longest_visit *visit = borrowed ? &sum->rank_borrowed : &sum->rank_own;
+    struct longest_visit *visit = borrowed ? &sum->process_borrowed : &sum->process_own;
     if (visit->latest_thread != gatherer->thread_serial) {
         visit->latest_thread = gatherer->thread_serial;
         visit->latest = 0;
-        sum->rank_threads += !borrowed;
+        sum->process_threads += !borrowed;
     }
     visit->latest += time;
     visit->longest = MAX(visit->longest, visit->latest);
-    if (!sum->rank_has_it)
-        g_ptr_array_add(gatherer->nodes, sum);
-    sum->rank_has_it = true;
+    if (!sum->process_has_it)
+        g_ptr_array_add(gatherer->process_nodes, sum);
+    sum->process_has_it = true;
 }
 
 static void add_to_tree(struct gatherer *gatherer, const struct profile_thread *thread, uint32_t n,
@@ -119,9 +145,9 @@ static void add_to_tree(struct gatherer *gatherer, const struct profile_thread *
 }
 
 static void add_to_record(struct model_thread *record, const struct profile_node *node, uint32_t flags,
-                          const struct timer_sum *timer)
+                          const struct timer_sum *timer, double paused)
 {
-    double time = node->totals.exclusive;
+    double time = node->totals.exclusive - paused;
     record->calls += node->totals.calls;
     record->timed += time;
     if (!(flags & (TIMER_MPI | TIMER_IO | TIMER_IDLE)))
@@ -144,6 +170,8 @@ void gather_tree(struct gatherer *gatherer, const struct profile_thread *thread,
     gatherer->thread_serial++;
     bool has_paths = find_lent_time(thread, own);
     gatherer->sums->has_paths |= has_paths;
+    if (thread->number == 0)
+        place_pauses(thread, own, gatherer->profile->pauses.time);
     for (uint32_t n = NODE_ROOT; n < thread->node_count; n++) {
         const struct profile_node *node = &thread->nodes[n];
         struct timer_sum *timer = gather_timer(gatherer, node->timer);
@@ -157,12 +185,15 @@ void gather_tree(struct gatherer *gatherer, const struct profile_thread *thread,
             continue;
 
         profile_add_flat(&timer->rank_totals, node);
+        timer->rank_not_own += own[n].paused;
+        if (n == NODE_ROOT)
+            gatherer->process->untimed += node->totals.exclusive - own[n].paused;
         timer->marks |= marks_of(node);
         if (gatherer->profile->counter_count)
             add_counters(gatherer, thread, n, (struct counter_key){.timer = timer},
                          !(node->flags & PROFILE_RECURSIVE));
         if (n != NODE_ROOT && !(flags & TIMER_PARAMETER))
-            add_to_record(record, node, flags, timer);
+            add_to_record(record, node, flags, timer, own[n].paused);
         if (flags & TIMER_PARALLEL && !own[n].in_parallel) {
             own[n].in_parallel = true;
             record->parallel += node->totals.inclusive;
@@ -179,26 +210,66 @@ static void end_timer(struct timer_sum *timer, uint32_t rank)
         timer->exclusive_squares += to_fixed(totals->exclusive_squares);
         spread_add(&timer->inclusive, rank, totals->inclusive);
         spread_add(&timer->exclusive, rank, totals->exclusive);
+        spread_add(&timer->own, rank, MAX(totals->exclusive - timer->rank_not_own, 0));
         timer_add_extremes(timer, totals->shortest, totals->longest);
     }
     timer->rank_totals = (struct profile_totals){0};
+    timer->rank_not_own = 0;
     timer->rank_has_it = false;
+}
+
+static void add_process_visit(struct process_visits *visits, double wall, struct lifetime life)
+{
+    struct lifetime *extent = &visits->extent;
+    if (visits->lives == 0)
+        *extent = (struct lifetime){life.start, life.start};
+    visits->covered +=
+        MAX(life.end - MAX(life.start, extent->end), 0) + MAX(MIN(life.end, extent->start) - life.start, 0);
+    *extent = (struct lifetime){MIN(extent->start, life.start), MAX(extent->end, life.end)};
+    visits->lives += life.end - life.start;
+    visits->sum += wall;
+    visits->longest = MAX(visits->longest, wall);
+}
+
+void gather_end_process_tree(struct gatherer *gatherer)
+{
+    for (guint i = 0; i < gatherer->process_nodes->len; i++) {
+        struct node_sum *node = gatherer->process_nodes->pdata[i];
+        double wall = node->process_threads ? node->process_own.longest : node->process_borrowed.longest;
+        add_process_visit(&node->rank_visits, wall, gatherer->process->life);
+        node->rank_visits.threads = MAX(node->rank_visits.threads, node->process_threads);
+        node->process_own.longest = node->process_borrowed.longest = 0;
+        node->process_threads = 0;
+        node->process_has_it = false;
+        if (!node->rank_has_it)
+            g_ptr_array_add(gatherer->nodes, node);
+        node->rank_has_it = true;
+    }
+    g_ptr_array_set_size(gatherer->process_nodes, 0);
 }
 
 static void end_node(struct node_sum *node, uint32_t rank)
 {
     const struct node_sum *parent = ((const struct node_key *)catalog_key(node))->parent;
-    double wall = node->rank_threads ? node->rank_own.longest : node->rank_borrowed.longest;
+    const struct process_visits *visits = &node->rank_visits;
+    /* Their sum, over how many of them lived at a time. */
+    double wall = visits->lives > 0 ? visits->sum * MIN(visits->covered / visits->lives, 1) : 0;
+    wall = MAX(wall, visits->longest);
     node->rank_wall = parent ? MIN(wall, parent->rank_wall) : wall;
     spread_add(&node->wall, rank, node->rank_wall);
-    node->threads = MAX(node->threads, node->rank_threads);
-    node->rank_own.longest = node->rank_borrowed.longest = 0;
-    node->rank_threads = 0;
+    node->threads = MAX(node->threads, visits->threads);
+    node->rank_visits = (struct process_visits){0};
     node->rank_has_it = false;
 }
 
 void gather_end_tree(struct gatherer *gatherer)
 {
+    struct timer_sum *root = gatherer->nodes->len
+                                 ? ((const struct node_key *)catalog_key(gatherer->nodes->pdata[0]))->timer
+                                 : NULL;
+    for (guint i = 0; root && i < gatherer->processes->len; i++)
+        if (i != gatherer->main_process)
+            root->rank_not_own += g_array_index(gatherer->processes, struct own_process, i).untimed;
     for (guint i = 0; i < gatherer->timers->len; i++)
         end_timer(gatherer->timers->pdata[i], gatherer->rank.rank);
     for (guint i = 0; i < gatherer->nodes->len; i++)

@@ -32,6 +32,8 @@ struct model_timer {
     bool selected; /* by the filter's groups and names; the model holds the others too */
     uint64_t calls, child_calls;
     struct spread inclusive, exclusive;
+    /* Exclusive time less the pauses that it seems to hold; the root's is of main processes alone. */
+    struct spread own;
     double exclusive_squares;         /* 0 if the files do not say */
     double shortest, longest;         /* inclusive, of one call; 0 if the files do not say */
     struct profile_counter *counters; /* sums, one for each of model.counters */
@@ -65,9 +67,10 @@ struct model_tally {
 struct model_node {
     uint32_t parent, first_child, next_sibling; /* or MODEL_NONE */
     uint32_t timer, depth, marks;
-    uint32_t threads; /* the most threads of one rank that ran it */
+    uint32_t threads; /* the most threads of one process that ran it */
     uint64_t calls;
-    /* A rank's wall time is that of its slowest thread here, and at most the parent's. */
+    /* A process's wall time is that of its slowest thread here. Processes add up as far as they follow one
+     * another. It is at most the parent's. */
     struct spread wall;
     double inclusive, exclusive; /* thread time: sums over all threads, those that helped beneath it too */
     struct profile_counter *counters;
@@ -102,7 +105,16 @@ struct model_frame {
     double elapsed;
 };
 
+/* What a thread's record tells of its process. */
+struct model_process {
+    const char *program; /* the executable's name, or "" */
+    uint32_t index, pid; /* index: among those of its rank */
+    int crash;           /* see process_crash */
+    struct profile_pauses pauses;
+};
+
 struct model_thread {
+    struct model_process process;
     uint32_t context, number;
     uint32_t flags; /* THREAD_ bits */
     uint32_t stack_depth;
@@ -110,10 +122,12 @@ struct model_thread {
     struct image_wait wait;
     const char *name;
     const char *cpus, *cores; /* lists, or "" */
-    double start, wall;       /* start: since its process's */
+    double start, end;        /* since its process's start */
+    double wall;              /* its life; under THREAD_REUSED, the sum of their lives */
+    uint32_t predecessors;    /* the threads before the last that it stands for */
     uint64_t calls;           /* of all timers but the root */
-    /* Exclusive time in timers with these flags. `mpi` includes the next two, and `mpi_io`, which is
-     * also in `io`. */
+    /* Exclusive time in timers with these flags, less pauses. `mpi` includes the next two, and `mpi_io`,
+     * which is also in `io`. */
     double mpi, mpi_collective, mpi_setup; /* setup: MPI_Init, MPI_Init_thread and MPI_Finalize */
     double io, mpi_io, idle;
     double timed;    /* exclusive time of all timers but the root and TIMER_PARAMETER ones */
@@ -121,23 +135,26 @@ struct model_thread {
     double parallel; /* inclusive time in outermost TIMER_PARALLEL timers */
 };
 
-/* What is not a sum is of the rank's main process: the one that ran MPI, else the first that did
- * not end in exec. */
+/* What is not a sum is of the rank's main process, and the ending is of its speaker: see speaker.h. */
 struct model_rank {
     uint32_t rank, context, pid;
     uint32_t processes;
-    uint32_t flags;  /* image_identity_flag bits */
-    uint32_t ending; /* enum image_ending */
+    uint32_t speaker; /* index of that process */
+    uint32_t flags;   /* image_identity_flag bits */
+    uint32_t ending;  /* enum image_ending */
     int32_t status;
     bool sleep_known;
     bool alive; /* see process_is_alive */
     const char *host;
     int64_t start_ns, end_ns; /* real time; the end is the last heartbeat */
-    double wall;
-    double cpu;                                       /* user and system time; 0 if unknown */
+    double wall;              /* from the start of its first process to the end of its last */
+    double beat_interval;     /* the most that the speaker's data may lag behind it */
+    double others_cpu;        /* of the other processes */
+    double cpu_beside;        /* the part of that from those that ran at the same time as the main one */
+    double cpu;               /* user and system time; 0 if unknown */
     double working_cpu, working_sleep;                /* see METADATA_WORKING_CPU_TIME; 0 if unknown */
     double timer_cost;                                /* of one enter and exit; 0 if unknown */
-    uint64_t peak_memory_kib;                         /* 0 if unknown */
+    uint64_t peak_memory_kib;                         /* of the largest process; 0 if unknown */
     uint64_t messages_sent, bytes_sent;               /* point to point */
     const char *cpus, *cores, *numa_nodes, *packages; /* lists, or "" */
     uint32_t host_cpus, host_cores, host_numa_nodes;  /* 0 if unknown */
@@ -168,6 +185,7 @@ struct model {
     uint32_t metadata_count, counter_count, timer_count, node_count, tally_count, call_site_count;
     uint32_t function_count, event_count, rank_count, warning_count;
     uint32_t host_count;
+    uint64_t process_count;
     uint64_t thread_count;         /* without tracks */
     double wall;                   /* of the slowest rank */
     struct model_storage *storage; /* private to reader/model */
@@ -180,7 +198,7 @@ void model_free(struct model *model);
 
 /* The index in model.ranks, or MODEL_NONE. */
 uint32_t model_find_rank(const struct model *model, uint32_t rank);
-/* Without tracks. */
+/* All that it ever had, without tracks. */
 uint32_t model_real_threads(const struct model_rank *rank);
 /* Whether the timer is MPI_Init, MPI_Init_thread or MPI_Finalize. */
 bool model_is_mpi_setup(const char *name);

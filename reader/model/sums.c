@@ -21,6 +21,7 @@ static void join_timers(void *sum, const void *other)
     into->exclusive_squares += more->exclusive_squares;
     spread_join(&into->inclusive, &more->inclusive);
     spread_join(&into->exclusive, &more->exclusive);
+    spread_join(&into->own, &more->own);
 }
 
 static void join_events(void *sum, const void *other)
@@ -231,9 +232,9 @@ static void absorb_table(struct sums *sums, struct unpacker *from, enum table ta
     {                                                                                        \
         &(rank)->host, &(rank)->cpus, &(rank)->cores, &(rank)->numa_nodes, &(rank)->packages \
     }
-#define THREAD_TEXTS(thread)                               \
-    {                                                      \
-        &(thread)->name, &(thread)->cpus, &(thread)->cores \
+#define THREAD_TEXTS(thread)                                                           \
+    {                                                                                  \
+        &(thread)->name, &(thread)->cpus, &(thread)->cores, &(thread)->process.program \
     }
 
 static void pack_rank(GString *packed, const struct model_rank *rank)

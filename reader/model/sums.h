@@ -7,6 +7,7 @@
 
 #include "reader/addresses.h"
 #include "reader/model/model.h"
+#include "reader/model/speaker.h"
 #include "reader/support/catalog.h"
 
 #include <math.h>
@@ -61,7 +62,7 @@ struct open_spread {
 };
 
 /* A key begins with its references to items of earlier tables, or NULL; then comes its text. An item
- * begins with its text. Members named `rank_` are about the rank at hand, and are not joined. */
+ * begins with its text. Members named `rank_` or `process_` are about the one at hand, and are not joined. */
 enum table {
     TABLE_TIMERS, /* the keys of these three are plain bytes: names */
     TABLE_EVENTS,
@@ -82,8 +83,9 @@ struct timer_sum {
     uint64_t calls, child_calls;
     double shortest, longest;
     fixed exclusive_squares;
-    struct spread_sum inclusive, exclusive;
+    struct spread_sum inclusive, exclusive, own;
     struct profile_totals rank_totals;
+    double rank_not_own;
     bool rank_has_it, is_mpi_setup;
 };
 
@@ -119,10 +121,18 @@ struct node_key {
     struct timer_sum *timer;
 };
 
-/* The longest that one thread of the rank spent in a node. */
+/* The longest that one thread of a process spent in a node. */
 struct longest_visit {
     double longest, latest;
     uint64_t latest_thread;
+};
+
+/* Over the processes of a rank that ran a node. */
+struct process_visits {
+    double longest, sum;   /* of their wall times there */
+    double lives, covered; /* the sum of their lives, and the time in which any lived */
+    struct lifetime extent;
+    uint32_t threads;
 };
 
 struct node_sum {
@@ -130,10 +140,11 @@ struct node_sum {
     uint32_t marks, threads;
     fixed inclusive, exclusive;
     struct spread_sum wall;
-    struct longest_visit rank_own, rank_borrowed;
+    struct longest_visit process_own, process_borrowed;
+    struct process_visits rank_visits;
     double rank_wall;
-    uint32_t rank_threads;
-    bool rank_has_it;
+    uint32_t process_threads;
+    bool process_has_it, rank_has_it;
 };
 
 /* Of a timer or of a node. */

@@ -35,16 +35,3 @@ bool process_is_alive(const struct profile *profile)
            silence_ms <= (int64_t)header->beat_interval_ms * MISSED_BEATS + GRACE_MS &&
            (!is_in_sight(header) || exists(header->identity.pid));
 }
-
-unsigned process_claim(const struct profile *profile, bool live)
-{
-    enum { IS_CHILD = 1, CALLED_EXEC, STAYED, GOES_ON, RUNS_MPI };
-    const struct image_header *header = &profile->header;
-    if (header->identity.mpi_init_ns)
-        return RUNS_MPI;
-    if (live && header->ending == IMAGE_RUNNING)
-        return GOES_ON;
-    if (header->identity.flags & IMAGE_CHILD)
-        return IS_CHILD;
-    return header->ending == IMAGE_REPLACED ? CALLED_EXEC : STAYED;
-}

@@ -51,11 +51,6 @@ bool run_walk(struct run *run, const struct filter *filter, const struct visitor
  * still exists. */
 bool process_is_alive(const struct profile *profile);
 
-/* Of a rank's processes, the first with the highest claim speaks for it: the one that runs MPI, else one
- * that did not call exec. For a view of this moment (`live`), one that has not ended comes between
- * those two. Never 0. */
-unsigned process_claim(const struct profile *profile, bool live);
-
 /* Flat totals of one thread, added to flat[timer], which has profile->timer_count items. */
 void thread_add_flat(struct profile_totals *flat, const struct profile_thread *thread);
 

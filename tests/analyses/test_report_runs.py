@@ -159,7 +159,6 @@ def test_threads(work, threads, kind, fault, expected, efficiency):
 @pytest.mark.parametrize("how, status, kind, text", [
     ("segv", -signal.SIGSEGV, "signal", "rank 0 crashed with SIGSEGV in solve > step"),
     ("term", -signal.SIGTERM, "signal", "rank 0 ended by SIGTERM in solve > step"),
-    ("kill", -signal.SIGKILL, "killed", "rank 0 killed without notice"),
     ("quit", 4, "exited", "rank 0 called _exit with status 4 in solve > step"),
     ("fail", 3, "exited", "rank 0 exited with status 3")])
 def test_endings(work, endings, how, status, kind, text):

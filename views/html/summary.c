@@ -22,6 +22,8 @@ void page_run(struct page *page)
                                          model->rank_count < model->run->world_size ? " of " : NULL,
                                          text_count(model->run->world_size).text, NULL);
     add_fact(json, "Ranks", ranks);
+    if (model->process_count > model->rank_count)
+        add_fact(json, "Processes", text_count(model->process_count).text);
     add_fact(json, "Threads", text_count(model->thread_count).text);
     if (*model->ranks[0].host)
         add_fact(json, "Hosts", text_count(model->host_count).text);
@@ -72,7 +74,7 @@ void page_efficiencies(struct page *page)
 static void add_endings(struct page *page)
 {
     const struct report *report = &page->report;
-    for (guint i = 0; !report_ended_normally(report) && i < MIN(report->endings->len, MOST_ENDINGS); i++) {
+    for (guint i = 0; report_has_endings(report) && i < MIN(report->endings->len, MOST_ENDINGS); i++) {
         g_autofree char *text = ending_group_describe(page->model, report_ending(report, i));
         page_sentence(page, NULL, "%c%s.", g_ascii_toupper(*text), text + 1);
     }
@@ -92,7 +94,7 @@ void page_findings(struct page *page)
 {
     struct json *json = page->json;
     json_begin_object(json, "findings");
-    json_text(json, "verdict", findings_verdict(page->model, page->report.findings));
+    json_text(json, "verdict", report_verdict(&page->report));
     json_begin_array(json, "list");
     for (guint i = 0; i < page->report.findings->len; i++) {
         const struct finding *finding = &g_array_index(page->report.findings, struct finding, i);
@@ -105,6 +107,9 @@ void page_findings(struct page *page)
     json_end_array(json);
     json_begin_array(json, "warnings");
     add_endings(page);
+    g_autofree char *pauses = pauses_describe(&page->report.pauses);
+    if (pauses)
+        page_sentence(page, NULL, "%s", pauses);
     add_notes(page, true);
     json_end_array(json);
     json_begin_array(json, "notes");

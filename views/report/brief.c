@@ -1,4 +1,5 @@
 /* The few lines with which `tarry run` ends. */
+#include "views/coverage.h"
 #include "views/report/phrases.h"
 #include "views/report/report.h"
 
@@ -13,20 +14,22 @@ static void print_hot_spot(struct output *out, const struct model *model)
     const struct model_timer *timer = NULL;
     const struct model_function *function = NULL;
     for (uint32_t i = 1; i < model->timer_count; i++)
-        if ((!timer || model->timers[i].exclusive.sum > timer->exclusive.sum) &&
+        if ((!timer || model->timers[i].own.sum > timer->own.sum) &&
             !(model->timers[i].flags & (TIMER_MPI | TIMER_IDLE | TIMER_ASYNC)))
             timer = &model->timers[i];
     for (uint32_t i = 0; i < model->function_count; i++)
         if (!model->functions[i].waiting && (!function || model->functions[i].time.sum > function->time.sum))
             function = &model->functions[i];
-    bool untimed = !timer || timer->exclusive.sum < model->timers[0].exclusive.sum;
+    bool untimed =
+        !timer || timer->own.sum < model->timers[0].own.sum ||
+        (function && model->process_count > model->rank_count && timer->own.sum < function->time.sum);
     bool sampled = function && (untimed || timer->flags & TIMER_PARALLEL);
     if (!sampled && (!timer || (untimed && model->thread_count == model->rank_count)))
         return;
     g_autofree char *name = text_brief_name(sampled ? function->name : timer->name);
     output_item(out, STYLE_PLAIN, "  ", "The hottest code is `%s`, with %s%s%s.", name,
                 !sampled && timer->marks & MARK_ESTIMATED ? ESTIMATE_MARK : "",
-                text_time(sampled ? function->time.mean : timer->exclusive.mean).text,
+                text_time(sampled ? function->time.mean : timer->own.mean).text,
                 model->rank_count > 1 ? " a rank" : "");
 }
 
@@ -38,10 +41,14 @@ void view_report_briefly(struct output *out, const struct report *report)
         g_string_append_printf(size, "; parallel efficiency %s",
                                text_percent(report->workload.overall.parallel).text);
     output_item(out, STYLE_BOLD, "tarry: ", "%s%s", size->str, report->trust.complete ? "" : "; INCOMPLETE");
-    if (!report_ended_normally(report))
+    if (report_has_endings(report))
         print_endings(out, report, "  ", BRIEF_ENDINGS);
-    const char *verdict = findings_verdict(model, report->findings);
-    if (verdict && report_ended_normally(report))
+    view_pauses(out, &report->pauses, "  ");
+    g_autofree char *gaps = workload_describe_gaps(model, &report->workload);
+    if (gaps)
+        output_item(out, STYLE_PLAIN, "  ", "%s", gaps);
+    const char *verdict = report_verdict(report);
+    if (verdict && !gaps && !report_has_endings(report))
         output_item(out, STYLE_PLAIN, "  ", "%s", verdict);
     for (guint i = 0; i < MIN(report->findings->len, BRIEF_FINDINGS); i++) {
         const struct finding *finding = &g_array_index(report->findings, struct finding, i);

@@ -6,6 +6,8 @@ GString *describe_size(const struct report *report)
     GString *text = g_string_new(text_counted(model->rank_count, "rank").text);
     if (model->rank_count < model->run->world_size)
         g_string_append_printf(text, " of %s", text_count(model->run->world_size).text);
+    if (model->process_count > model->rank_count)
+        g_string_append_printf(text, ", %s processes", text_count(model->process_count).text);
     g_string_append_printf(text, ", %s", text_counted(model->thread_count, "thread").text);
     if (*model->ranks[0].host)
         g_string_append_printf(text, ", %s", text_counted(model->host_count, "host").text);

@@ -1,5 +1,6 @@
 /* The report's prose. Each part gives its text and its JSON together. */
 #include "views/report/report.h"
+#include "views/coverage.h"
 #include "views/output/table.h"
 #include "views/report/phrases.h"
 
@@ -13,10 +14,14 @@ static void print_run(struct output *out, const struct report *report)
     const struct spread *memory = &report->peak_memory;
     g_autofree char *command = text_cut(model->command, MAX(2 * (out->width - 20), 40));
     g_autoptr(GString) size = describe_size(report);
-    double setup = model->wall - report->workload.runtime;
-    if (model->has_time && report->workload.uses_mpi && setup >= 0.01 * model->wall)
-        g_string_append_printf(size, " (%s without MPI_Init and MPI_Finalize)",
-                               text_time(report->workload.runtime).text);
+    double left_out = model->wall - report->workload.runtime;
+    bool paused = report->pauses.ranks->len, has_others = model->process_count > model->rank_count;
+    if (model->has_time && (report->workload.uses_mpi || paused) && left_out >= 0.01 * model->wall)
+        g_string_append_printf(size, " (%s %s)", text_time(report->workload.runtime).text,
+                               !report->workload.uses_mpi ? "measured"
+                               : paused                   ? "measured, without MPI_Init and MPI_Finalize"
+                               : has_others ? "in the MPI program, without MPI_Init and MPI_Finalize"
+                                            : "without MPI_Init and MPI_Finalize");
     if (*command)
         output_item(out, STYLE_BOLD, "Command  ", "%s", command);
     output_item(out, STYLE_BOLD, "Run      ", "%s%s", size->str,
@@ -35,6 +40,7 @@ static void print_run(struct output *out, const struct report *report)
     json_text(json, "command", model->command);
     json_count(json, "ranks", model->rank_count);
     json_number(json, "world_size", run->world_size ? (double)run->world_size : NAN);
+    json_count(json, "processes", model->process_count);
     json_count(json, "threads", model->thread_count);
     json_count(json, "hosts", model->host_count);
     json_seconds(json, "wall_seconds", model->has_time ? model->wall : NAN);
@@ -42,6 +48,7 @@ static void print_run(struct output *out, const struct report *report)
     json_text(json, "ending", report_ending(report, 0)->ending.kind);
     json_number(json, "peak_memory_bytes", memory->ranks ? memory->max : NAN);
     json_flag(json, "complete", report->trust.complete);
+    json_flag(json, "comparable", !report->workload.uneven);
     json_end_object(json);
 }
 
@@ -56,6 +63,10 @@ static void add_ending(struct json *json, const struct model *model, const struc
     json_text(json, "text", text);
     json_text(json, "ranks", ranks);
     json_flag(json, "main_thread", !group->other_threads);
+    json_text(json, "program", *group->thread->process.program ? group->thread->process.program : NULL);
+    json_flag(json, "other_process", group->aside);
+    json_flag(json, "stale", group->ending.stale);
+    json_seconds(json, "lag_seconds", group->most_lag);
     json_begin_array(json, "stack");
     for (uint32_t i = 1; i < group->thread->stack_depth; i++) {
         json_begin_object(json, NULL);
@@ -70,7 +81,7 @@ static void add_ending(struct json *json, const struct model *model, const struc
 static void print_ending(struct output *out, const struct report *report)
 {
     const struct model *model = report->model;
-    if (!report_ended_normally(report))
+    if (report_has_endings(report))
         print_endings(out, report, "Ending   ", MOST_ENDINGS);
     else if (model->run->format == RUN_NATIVE)
         output_item(out, STYLE_BOLD, "Ending   ", "finished normally");
@@ -94,10 +105,11 @@ static void print_findings(struct output *out, const struct report *report)
         {"call", NULL, COLUMN_NAME, 0},   {"caller", NULL, COLUMN_NAME, 0},
         {"file", NULL, COLUMN_TEXT, 0},   {"line", NULL, COLUMN_INTEGER, 0},
     };
-    const char *verdict = findings_verdict(report->model, report->findings);
+    const char *verdict = report_verdict(report);
     output_heading(out, "Findings");
     if (verdict)
-        output_line(out, STYLE_GOOD, "%s", verdict);
+        output_line(out, report->workload.uneven || !report_is_measured(report) ? STYLE_WARNING : STYLE_GOOD,
+                    "%s", verdict);
     struct table *table = table_open(out, "findings", columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < report->findings->len; i++) {
         const struct finding *finding = &g_array_index(report->findings, struct finding, i);
@@ -160,7 +172,7 @@ static void print_efficiencies(struct output *out, const struct report *report)
                                             {NULL, "communication", COLUMN_SHARE, 0}};
     const struct workload *workload = &report->workload;
     const struct efficiency *overall = &workload->overall;
-    if (report->model->has_time)
+    if (report->model->has_time && !workload->uneven && report_is_measured(report))
         add_efficiencies(output_json(out), workload);
     else
         json_null(output_json(out), "efficiency");
@@ -214,6 +226,7 @@ void view_report(struct output *out, const struct report *report, const struct r
     output_main_table(out, "timers");
     print_run(out, report);
     print_ending(out, report);
+    view_pauses(out, &report->pauses, "Paused   ");
     print_findings(out, report);
     print_efficiencies(out, report);
     view_timers(out, report->model, &options->order);

@@ -315,6 +315,9 @@ size_t view_ranks(struct output *out, const struct report *report, const struct 
         {"cpu_seconds", "on CPU", COLUMN_TIME, COLUMN_SPARSE | COLUMN_OPTIONAL},
         {"io_seconds", NULL, COLUMN_TIME, 0},
         {"status", NULL, COLUMN_INTEGER, 0},
+        {"processes", NULL, COLUMN_COUNT, 0},
+        {"paused_seconds", "paused", COLUMN_TIME, COLUMN_SPARSE | COLUMN_BLANK_ZERO},
+        {"lag_seconds", NULL, COLUMN_TIME, 0},
     };
     const struct model *model = report->model;
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct sortable));
@@ -340,9 +343,12 @@ size_t view_ranks(struct output *out, const struct report *report, const struct 
         table_text(table, rank->cores);
         table_text(table, rank->numa_nodes);
         table_text(table, rank->packages);
-        table_number(table, rank->cpu > 0 ? rank->cpu : NAN);
+        table_number(table, rank->cpu > 0 ? rank->cpu + rank->others_cpu : NAN);
         table_number(table, load->io);
         table_number(table, rank->status);
+        table_count(table, rank->processes);
+        table_number(table, load->paused);
+        table_number(table, load->lag);
     }
     table_close(table);
     return omitted;
