@@ -160,7 +160,7 @@ static void add_rank(struct grouping *grouping, const struct model_rank *rank, s
     for (const struct model_thread *thread = rank->threads; thread < rank->threads + rank->thread_count;
          thread++) {
         bool speaks = thread->process.index == rank->speaker;
-        bool leads = thread == rank->threads || thread[-1].process.index != thread->process.index;
+        bool leads = model_leads_process(rank, thread);
         struct ending_group alone = {.ending = how,
                                      .status = rank->status,
                                      .thread = thread,

@@ -231,7 +231,7 @@ static void add_efficiencies(struct workload *workload)
                                             ratio(overall.communication, mpi.communication)};
 }
 
-/* Then the program has chosen the part to measure, and that part is the same on all ranks. */
+/* Whether the program itself paused on all ranks, and so has chosen the part to compare. */
 static bool pause_alike(const struct model *model)
 {
     for (uint32_t i = 0; i < model->rank_count; i++) {

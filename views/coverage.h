@@ -7,7 +7,9 @@
 
 /* A line after the label if there were any, and the member `pauses`. Beside CSV the line goes to stderr. */
 void view_pauses(struct output *out, const struct pauses *pauses, const char *label);
-/* The same for a command that has no model. */
+/* The line alone, on stderr. */
+void print_pauses(const struct pauses *pauses);
+/* As view_pauses, for a command that has no model. */
 void view_pauses_of_run(struct output *out, struct run *run, const struct filter *filter);
 /* The pauses; and a line, and the member `comparable`, on ranks whose data covers different stretches. */
 void view_coverage(struct output *out, const struct model *model);

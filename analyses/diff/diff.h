@@ -45,7 +45,7 @@ struct diff_side {
     size_t runs;
     size_t unfinished; /* runs with gaps, or with a rank that did not exit with status 0 */
     size_t paused;     /* runs in which measuring was off for a while */
-    size_t partial;    /* runs of whose ranks chance has cut some stretch: see diff_is_judged */
+    size_t partial;    /* runs that keep it from being judged: see diff_is_judged */
     uint32_t least_ranks, most_ranks;
     const char *command; /* of the last run */
     bool mixed_commands;
@@ -75,7 +75,7 @@ void diff_add_run(struct diff *diff, const struct model *model);
 void diff_judge(struct diff *diff, struct diff_rules rules);
 void diff_free(struct diff *diff);
 
-/* False if a run has stale data, or a pause that its program did not make on all ranks. Then all rows are
+/* False if a run has stale data, or a pause by signal or on only some ranks. Then all rows are
  * DIFF_SAME. */
 bool diff_is_judged(const struct diff *diff);
 bool diff_has_kind(const struct diff *diff, enum diff_kind kind);

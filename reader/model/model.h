@@ -109,7 +109,7 @@ struct model_frame {
 struct model_process {
     const char *program; /* the executable's name, or "" */
     uint32_t index, pid; /* index: among those of its rank */
-    int crash;           /* see process_crash */
+    int crash;           /* see process_crash in speaker.h */
     struct profile_pauses pauses;
 };
 
@@ -200,6 +200,11 @@ void model_free(struct model *model);
 uint32_t model_find_rank(const struct model *model, uint32_t rank);
 /* All that it ever had, without tracks. */
 uint32_t model_real_threads(const struct model_rank *rank);
+/* Whether the thread is the first of its process. */
+static inline bool model_leads_process(const struct model_rank *rank, const struct model_thread *thread)
+{
+    return thread == rank->threads || thread[-1].process.index != thread->process.index;
+}
 /* Whether the timer is MPI_Init, MPI_Init_thread or MPI_Finalize. */
 bool model_is_mpi_setup(const char *name);
 

@@ -116,6 +116,7 @@ def test_a_pause_is_always_shown(work):
     for command in ["report"], ["report", "--brief"], ["tree"], ["mpi"], ["top"]:
         assert sentence in text(work, *command)
     assert sentence in work.run("tarry", "report", "--csv").stderr
+    assert sentence in work.run("tarry", "export", "--format", "folded").stderr
     work.run("tarry", "html", "-o", "page.html")
     assert sentence in (work.path / "page.html").read_text()
     assert "Measuring was off" in text(work, "diff", ".", ".")

@@ -69,6 +69,7 @@ def test_the_helpers_of_a_wrapper_are_no_imbalance(work, family, built):
     report = work.json("report")
     assert (report["run"]["processes"], report["run"]["ending"], faults(report)) == (5, "finished", [])
     assert report["run"]["command"].endswith("healthy")
+    assert "Programs faults (2 processes), family (3 processes)" in work.run("tarry", "report").stdout
     assert report["run"]["wall_seconds"] > report["run"]["runtime_seconds"] + 0.4
 
 

@@ -169,6 +169,13 @@ def test_endings(work, endings, how, status, kind, text):
     assert text in work.run("tarry", "report").stdout and text in work.run("tarry", "report", "--brief").stdout
 
 
+def test_a_kill_is_called_so_only_if_it_was_seen(work, endings):
+    work.run(endings, "kill", status=-signal.SIGKILL)
+    (ending,) = work.json("report")["endings"]
+    assert (ending["kind"], ending["status"]) in [("killed", signal.SIGKILL), ("vanished", 0)]
+    assert not ending["stale"] and [frame["name"] for frame in ending["stack"]] == ["solve", "step"]
+
+
 def test_the_rank_that_ended_the_job_comes_first(work):
     work.mpirun(2, work.build("report/endings.c", "-DWITH_MPI", mpi=True), status=5)
     first, second = work.json("report")["endings"]

@@ -47,6 +47,7 @@ static struct model_thread *add_thread(struct job *job, struct model_thread thre
     struct model_rank *rank = &job->ranks[job->model.rank_count - 1];
     thread.cpus = thread.cores = "";
     thread.number = rank->thread_count;
+    thread.end = thread.start + thread.wall;
     struct model_thread *added = &job->threads[rank->rank][rank->thread_count++];
     *added = thread;
     return added;

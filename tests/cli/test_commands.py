@@ -102,7 +102,7 @@ def test_another_table_as_csv(run):
 
 
 @pytest.mark.parametrize("ending, kind", [
-    ("return 0", "finished"), ("return 3", "exited"), ("_exit(0)", "exited"), ("raise(SIGTERM)", "signal"),
+    ("return 0", "finished"), ("return 3", "exited"), ("_exit(0)", "finished"), ("raise(SIGTERM)", "signal"),
     ("abort()", "signal"), ('execl("/bin/true", "true", NULL)', "replaced")])
 def test_commands_call_an_ending_by_one_name(work, ending, kind):
     work.run(work.build("cli/ending.c", f"-DENDING={ending}"), status=None)
@@ -118,7 +118,7 @@ def test_one_process_speaks_for_a_rank_in_all_commands(work, ending, status):
     program = work.build("cli/ending.c", f"-DENDING={ending}")
     work.run(program, env={"SELF": f"exec {program}"}, status=status)
     [run], [rank] = work.json("runs")["runs"], work.json("report")["ranks"]
-    assert (run["files"], run["state"], rank["ending"], rank["status"]) == (2, "exited", "exited", status)
+    assert (rank["processes"], run["state"], rank["ending"], rank["status"]) == (2, "exited", "exited", status)
     assert f"exited with status {status}" in work.run("tarry", "top", "--once", "--interval=0").stdout
 
 

@@ -115,7 +115,7 @@ def test_signals_give_the_terminal_back(work, terminal):
         terminal.shows("q quits")
         os.kill(process.pid, signal.SIGKILL)
         process.wait()
-        terminal.shows("not running", "ended by SIGKILL")
+        terminal.shows("not running", "killed without notice")
         terminal.type("C-c")
         terminal.shows("status 0")
         assert terminal.state() == ["0", "1", "1"]

@@ -1,6 +1,7 @@
 /* Folded stacks: "root;solve;dot 1234", with the exclusive microseconds of all ranks and threads. */
 #include "analyses/call_tree.h"
 #include "reader/support/readable.h"
+#include "views/coverage.h"
 #include "views/export/export.h"
 
 #include <math.h>
@@ -44,6 +45,9 @@ bool export_folded(const struct export_job *job, GError **error)
     g_autoptr(GString) stack = g_string_new(NULL);
     write_branch(job->file, &tree, 0, stack, false);
     call_tree_clear(&tree);
+    struct pauses pauses = pauses_of_model(model);
+    print_pauses(&pauses);
+    pauses_clear(&pauses);
     model_free(model);
     return true;
 }

@@ -6,7 +6,35 @@
 
 #include <math.h>
 
-enum { MOST_ENDINGS = 8 };
+enum { MOST_ENDINGS = 8, MOST_PROGRAMS = 8 };
+
+/* "solve, python3 (4 processes)", in the order in which they are met. */
+static void print_programs(struct output *out, const struct model *model)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const struct model_rank *rank = model->ranks; rank < model->ranks + model->rank_count; rank++) {
+        for (uint32_t i = 0; i < rank->thread_count; i++) {
+            char *name = (char *)rank->threads[i].process.program;
+            if (!*name || !model_leads_process(rank, &rank->threads[i]))
+                continue;
+            guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, name));
+            if (g_hash_table_insert(counts, name, GUINT_TO_POINTER(count + 1)))
+                g_ptr_array_add(names, name);
+        }
+    }
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < MIN(names->len, MOST_PROGRAMS); i++) {
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, names->pdata[i]));
+        g_string_append_printf(list, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
+        if (count > 1)
+            g_string_append_printf(list, " (%s processes)", text_count(count).text);
+    }
+    if (names->len > MOST_PROGRAMS)
+        g_string_append_printf(list, " and %u more", names->len - MOST_PROGRAMS);
+    if (names->len > 1)
+        output_item(out, STYLE_BOLD, "Programs ", "%s", list->str);
+}
 
 static void print_run(struct output *out, const struct report *report)
 {
@@ -24,6 +52,8 @@ static void print_run(struct output *out, const struct report *report)
                                             : "without MPI_Init and MPI_Finalize");
     if (*command)
         output_item(out, STYLE_BOLD, "Command  ", "%s", command);
+    if (has_others)
+        print_programs(out, model);
     output_item(out, STYLE_BOLD, "Run      ", "%s%s", size->str,
                 report->trust.complete ? "" : "; INCOMPLETE");
     if (memory->ranks > 1)
