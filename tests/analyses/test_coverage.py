@@ -96,7 +96,8 @@ def test_top_allows_for_hosts_that_write_at_different_moments(work, waits, kind)
     top = work.json("top", "--interval", 0)
     assert top["alive"] and (top["hang"] or {}).get("kind") == kind
     newest = max(seen for seen, _ in waits)
-    assert [rank["lag_seconds"] for rank in top["ranks"]] == pytest.approx([newest - seen for seen, _ in waits], abs=1e-5)
+    lags = [newest - seen for seen, _ in waits]
+    assert [rank["lag_seconds"] for rank in top["ranks"]] == pytest.approx(lags, abs=1e-5)
 
 
 def test_diff_does_not_judge_stale_data(work):
@@ -143,8 +144,8 @@ def test_a_rank_that_a_signal_paused_is_not_idle(work):
     write_image(work.path, 1, 2, {"force": 2}, untimed=8, pause=(2, None, 1))
     report = work.json("report")
     assert (report["findings"], report["efficiency"]) == ([], None)
-    assert report["pauses"]["text"] == ("Measuring was off on rank 1 for 8.00 s, from 2.00 s after the start to the end; "
-                                        "SIGUSR2 turned it off.")
+    assert report["pauses"]["text"] == ("Measuring was off on rank 1 for 8.00 s, from 2.00 s after the start "
+                                        "to the end; SIGUSR2 turned it off.")
 
 
 def test_nothing_is_said_of_a_run_that_was_never_measured(work):

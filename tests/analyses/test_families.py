@@ -33,7 +33,8 @@ def test_children_are_part_of_the_run(work, family, command, processes, in_turn)
     report = work.json("report")
     assert (report["run"]["processes"], report["run"]["ending"], faults(report)) == (processes, "finished", [])
     assert len(report["endings"]) == 1 and not report["efficiency"]["hybrid"]
-    assert (report["functions"][0]["name"], report["functions"][0]["mean_seconds"]) == ("compute", pytest.approx(0.4, abs=0.1))
+    hottest = report["functions"][0]
+    assert (hottest["name"], hottest["mean_seconds"]) == ("compute", pytest.approx(0.4, abs=0.1))
     assert report["run"]["wall_seconds"] == report["run"]["runtime_seconds"] > (0.4 if in_turn else 0.2)
     tree = {row["name"]: row["seconds"] for row in work.json("tree")["tree"]}
     assert tree[".TAU application"] > (0.4 if in_turn else 0.2) and "compute" in tree

@@ -61,7 +61,8 @@ def write_image(folder, rank, size, timers, ending=EXITED, status=0, untimed=0, 
     body += record(3, struct.pack("<Iid", len(names) + 1, -1, 1)) + thread_records(timers, names, wall, open_call, peer)
     if pause:
         first = BOOT_TICKS + ticks(pause[0])
-        body += record(PAUSES, struct.pack("<QQQII", first, ticks(pause[1] or 0), 0 if pause[1] else first, 1, pause[2]))
+        since = 0 if pause[1] else first
+        body += record(PAUSES, struct.pack("<QQQII", first, ticks(pause[1] or 0), since, 1, pause[2]))
 
     def moment(seconds):
         return struct.pack("<Qqq", *[BOOT_TICKS + ticks(seconds)] * 2, start_ns + ticks(seconds))
