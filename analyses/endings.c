@@ -156,7 +156,8 @@ static void add_thread(struct grouping *grouping, struct ending_group alone)
 
 static void add_rank(struct grouping *grouping, const struct model_rank *rank, struct ending how, double lag)
 {
-    const struct model_thread *first = first_of_speaker(rank);
+    bool names_program =
+        rank->processes > 1 && how.gravity != NORMAL && first_of_speaker(rank)->mpi_setup == 0;
     for (const struct model_thread *thread = rank->threads; thread < rank->threads + rank->thread_count;
          thread++) {
         bool speaks = thread->process.index == rank->speaker;
@@ -166,8 +167,7 @@ static void add_rank(struct grouping *grouping, const struct model_rank *rank, s
                                      .thread = thread,
                                      .rank = rank->rank,
                                      .other_threads = !leads,
-                                     .names_program = rank->processes > 1 && how.gravity != NORMAL &&
-                                                      *thread->process.program && first->mpi_setup == 0,
+                                     .names_program = names_program && *thread->process.program,
                                      .least_lag = lag,
                                      .most_lag = lag,
                                      .beat_interval = rank->beat_interval};

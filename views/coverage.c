@@ -2,15 +2,10 @@
 
 #include "analyses/workload.h"
 
-static void print_aside(const char *sentence)
-{
-    fprintf(stderr, "%s: %s\n", g_get_prgname(), sentence);
-}
-
 static void warn(struct output *out, const char *label, const char *sentence)
 {
     if (sentence && out->format == OUTPUT_CSV)
-        print_aside(sentence);
+        fprintf(stderr, "%s: %s\n", g_get_prgname(), sentence);
     else if (sentence && *label)
         output_item(out, STYLE_WARNING, label, "%s", sentence);
     else if (sentence)
@@ -38,13 +33,6 @@ void view_pauses(struct output *out, const struct pauses *pauses, const char *la
     json_flag(json, "by_signal", pauses->by_signal);
     json_flag(json, "open", pauses->lasts);
     json_end_object(json);
-}
-
-void print_pauses(const struct pauses *pauses)
-{
-    g_autofree char *sentence = pauses_describe(pauses);
-    if (sentence)
-        print_aside(sentence);
 }
 
 void view_pauses_of_run(struct output *out, struct run *run, const struct filter *filter)

@@ -7,8 +7,6 @@
 
 /* A line after the label if there were any, and the member `pauses`. Beside CSV the line goes to stderr. */
 void view_pauses(struct output *out, const struct pauses *pauses, const char *label);
-/* The line alone, on stderr. */
-void print_pauses(const struct pauses *pauses);
 /* As view_pauses, for a command that has no model. */
 void view_pauses_of_run(struct output *out, struct run *run, const struct filter *filter);
 /* The pauses; and a line, and the member `comparable`, on ranks whose data covers different stretches. */

@@ -1,7 +1,7 @@
 /* Folded stacks: "root;solve;dot 1234", with the exclusive microseconds of all ranks and threads. */
 #include "analyses/call_tree.h"
+#include "analyses/pauses.h"
 #include "reader/support/readable.h"
-#include "views/coverage.h"
 #include "views/export/export.h"
 
 #include <math.h>
@@ -46,7 +46,9 @@ bool export_folded(const struct export_job *job, GError **error)
     write_branch(job->file, &tree, 0, stack, false);
     call_tree_clear(&tree);
     struct pauses pauses = pauses_of_model(model);
-    print_pauses(&pauses);
+    g_autofree char *sentence = pauses_describe(&pauses);
+    if (sentence)
+        fprintf(stderr, "%s: %s\n", g_get_prgname(), sentence);
     pauses_clear(&pauses);
     model_free(model);
     return true;
