@@ -1,8 +1,14 @@
 import functools
+import signal
 
 import pytest
 
 from support import Workspace
+
+# Under nohup or in the background, programs would inherit these as ignored.
+for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, signal.SIG_DFL)
 
 
 @pytest.fixture

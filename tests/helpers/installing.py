@@ -18,5 +18,6 @@ def install_and_run_the_main_job(work, sources):
     assert "MPI_Barrier()" in summary and " main" in summary
 
     work.run("mpicc", PROGRAMS / "tau/barrier.c", "-o", "unchanged")
-    assert "2 ranks" in work.run("tarry", "run", "-o", "second", "mpirun", "-np", 2, "./unchanged").stderr
+    assert "2 ranks" in work.run("tarry", "run", "--format=profile", "-o", "second", "mpirun", "-np", 2,
+                                 "./unchanged").stderr
     assert work.profile("second/profile.1.0.0").rows["MPI_Barrier()"].calls == 1

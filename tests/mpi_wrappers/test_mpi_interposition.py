@@ -114,7 +114,7 @@ def test_every_function_of_the_header_is_wrapped_and_none_is_needed(work):
 
 
 def test_merged_format_gathers_one_file(work, ring):
-    measure(work, 2, ring, env={"TAU_PROFILE_FORMAT": "merged", "TAU_COMM_MATRIX": "1"})
+    measure(work, 2, "--format=merged", ring, env={"TAU_COMM_MATRIX": "1"})
     assert matrix(work) == RING_MATRIX
     shutil.rmtree(work.path / "tarry-data")
     assert [path.name for path in work.path.iterdir()] == ["tauprofile.xml"]
