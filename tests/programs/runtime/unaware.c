@@ -25,20 +25,23 @@
 static char **arguments;
 static volatile double sink;
 
-static long cpu_ms(void)
+static long microseconds(clockid_t clock)
 {
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * 1000 + used.tv_nsec / 1000000;
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-/* Each is a function of its own in the profile. */
-#define BURNER(name)                                                     \
-    __attribute__((noinline, noipa)) static void name(long milliseconds) \
-    {                                                                    \
-        for (long end = cpu_ms() + milliseconds; cpu_ms() < end;)        \
-            for (int i = 0; i < 100000; i++)                             \
-                sink += i;                                               \
+/* Each is a function of its own in the profile. The CPU clock is asked seldom: on a busy host that call
+ * yields the core between the kernel's ticks, and samples come only at those. */
+#define BURNER(name)                                                                                        \
+    __attribute__((noinline, noipa)) static void name(long milliseconds)                                    \
+    {                                                                                                       \
+        long end = microseconds(CLOCK_THREAD_CPUTIME_ID) + 1000 * milliseconds;                             \
+        for (long left; (left = end - microseconds(CLOCK_THREAD_CPUTIME_ID)) > 0;)                          \
+            for (long until = microseconds(CLOCK_MONOTONIC) + left; microseconds(CLOCK_MONOTONIC) < until;) \
+                for (int i = 0; i < 100000; i++)                                                            \
+                    sink += i;                                                                              \
     }
 BURNER(solve)
 BURNER(assist)
