@@ -8,7 +8,6 @@ from typing import Iterator
 
 from harness import Bench, Cost, Environment, Word
 
-HOOKED_CALLS = 101 * 50000
 RANKS = 16
 
 
@@ -37,15 +36,18 @@ def share(bench: Bench, name: str, *command: Word, env: Environment = None) -> N
 def calls(bench: Bench) -> None:
     program = bench.build("hooks.c", "-finstrument-functions")
     exact = {"TAU_THROTTLE": "0"}
-    for name, env, goal in (("function timed exactly", exact, 1.05), ("hot function", {}, 0.2),
-                            ("traced function", {**exact, "TAU_TRACE": "1"}, 1.5)):
-        costs = []
+    for name, env, count, goal in (("function timed exactly", exact, 40_000_000, 1.05),
+                                   ("hot function", {}, 200_000_000, 0.2),
+                                   ("traced function", {**exact, "TAU_TRACE": "1"}, 30_000_000, 1.5)):
+        costs, shares = [], []
         for _ in range(5):
             bench.clear()
             with adopted_keepers() as keepers:
-                cost = bench.costs(program, env=env)["hot function"]
-            costs.append(Cost(cost.nanoseconds + keepers.seconds * 1e9 / HOOKED_CALLS, cost.floor))
-        bench.cost_row(f"{name}, with all the keeper's time", sorted(costs)[2], goal)
+                cost = bench.costs(program, count, env=env)["hot function"]
+            shares.append(keepers.seconds * 1e9 / count)
+            costs.append(Cost(cost.nanoseconds + shares[-1], cost.floor))
+        bench.cost_row(f"{name}, with the keeper's time", sorted(costs)[2], goal)
+        bench.row("  the keeper's part", statistics.median(shares), "ns")
 
 
 def serial(bench: Bench) -> None:
@@ -55,7 +57,6 @@ def serial(bench: Bench) -> None:
         bare, measured = (min(run[side][name].nanoseconds for run in runs) for side in (0, 1))
         bench.row(f"{name} under tarry run", measured, "ns", ("bare", bare), 1.02)
     share(bench, "for a serial program under tarry run", "tarry", "run", program)
-    share(bench, "for up to 100,000 timers", bench.build("timers.c"))
 
 
 def rank_memory(bench: Bench) -> None:

@@ -25,8 +25,15 @@ UNMEASURED static void call_bare(long count)
         bare();
 }
 
-int main(void)
+/* With a count, the run is little else than that many calls. */
+int main(int argc, char **argv)
 {
-    measure("hot function", call_instrumented, call_bare, 50000);
+    long count = argc > 1 ? atol(argv[1]) : 0;
+    if (count)
+        printf("cost\thot function\t%.3f\t%.3f\n",
+               nanoseconds_each(call_instrumented, count) - nanoseconds_each(call_bare, 1000000),
+               nanoseconds_each(floor_loop, 1000000));
+    else
+        measure("hot function", call_instrumented, call_bare, 50000);
     return 0;
 }
