@@ -153,14 +153,16 @@ struct counters *rts_counters_open(void)
     RTS_OWN_WORK;
     RTS_KEEP_DLERROR;
     struct counters *counters = rts_allocate(sizeof *counters);
-    const char *problem = papi && rts_is_confined() ? "the program has a seccomp filter" : NULL;
+    if (!counters || !papi)
+        return counters;
+    const char *problem = rts_is_confined() ? "the program has a seccomp filter" : NULL;
     if (!problem && __atomic_exchange_n(&papi_is_parents, false, __ATOMIC_RELAXED))
         problem = papi->start_library();
-    for (const struct metric *metric = rts_metrics;
-         counters && metric < rts_metrics + rts_metric_count && !problem; metric++)
+    for (const struct metric *metric = rts_metrics; metric < rts_metrics + rts_metric_count && !problem;
+         metric++)
         if (metric->counter >= 0 && sources[metric->counter] == FROM_PAPI)
             problem = papi->add(&counters->papi, papi_event_of(metric->name), (unsigned)metric->counter);
-    if (counters && counters->papi.count && (problem || (problem = papi->start(&counters->papi))))
+    if (counters->papi.count && (problem || (problem = papi->start(&counters->papi))))
         papi->close(&counters->papi);
     if (problem)
         rts_warn("a thread's PAPI counters cannot be started (%s), and stay 0", problem);
