@@ -37,7 +37,7 @@ def calls(bench: Bench) -> None:
     program = bench.build("hooks.c", "-finstrument-functions")
     exact = {"TAU_THROTTLE": "0"}
     for name, env, count, goal in (("function timed exactly", exact, 40_000_000, 1.05),
-                                   ("hot function", {}, 200_000_000, 0.2),
+                                   ("hot function", None, 200_000_000, 0.2),
                                    ("traced function", {**exact, "TAU_TRACE": "1"}, 30_000_000, 1.5)):
         costs, shares = [], []
         for _ in range(5):
@@ -62,7 +62,8 @@ def serial(bench: Bench) -> None:
 def rank_memory(bench: Bench) -> None:
     """The program prints its own resident size, and that of a keeper if it finds one."""
     program = bench.build("rank_memory.c", mpi=True, linked=False)
-    bare, measured = (bench.output("mpirun", "-np", RANKS, *launcher, program) for launcher in ([], ["tarry", "run"]))
+    bare = bench.output("mpirun", "-np", RANKS, program)
+    measured = bench.output("mpirun", "-np", RANKS, "tarry", "run", program)
     before, after = (statistics.mean(map(int, re.findall(r"rank (\d+)", text))) for text in (bare, measured))
     keeper = max(map(int, re.findall(r"keeper (\d+)", measured)))
     bench.row(f"memory of a keeper of {RANKS} ranks", keeper / 1024, "MiB")

@@ -49,8 +49,8 @@ struct spool_hub {
 /* What the first process tells the keeper. No process maps it. */
 struct spool_plan {
     char build[32];
-    bool clock_is_counter;
-    uint32_t storage; /* enum setting_choice */
+    uint32_t clock_is_counter; /* no padding, which valgrind would report */
+    uint32_t storage;          /* enum setting_choice */
     uint32_t interval_seconds;
     char stem[96];                                 /* of the host's files */
     char folder[PATH_MAX], trace_folder[PATH_MAX]; /* absolute */
