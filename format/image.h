@@ -94,6 +94,7 @@ enum image_record_kind {
     IMAGE_FIRST_PIPELINE_KIND = 0x400,
     IMAGE_FIRST_SAMPLING_KIND = 0x500,
     IMAGE_PAUSES = 0x600,
+    IMAGE_CODE_NAMES = 0x900,
 };
 
 struct image_record {
@@ -177,7 +178,7 @@ struct image_pauses {
 struct image_module {
     struct image_record record;
     uint64_t bias, start, end;      /* address - bias is the address in the ELF file */
-    image_string_id path, build_id; /* the id is in hexadecimal */
+    image_string_id path, build_id; /* the id is in hexadecimal, or else see format/file_stamp.h */
 };
 
 enum image_wait_kind { WAIT_NONE, WAIT_RECEIVE, WAIT_SEND, WAIT_COLLECTIVE };

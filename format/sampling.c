@@ -1,6 +1,6 @@
 #include "format/sampling.h"
 
-static const struct image_callers *as_chain(const struct image_record *record)
+const struct image_callers *caller_chain_in(const struct image_record *record)
 {
     const struct image_callers *chain = (const struct image_callers *)record;
     bool is_valid = record->kind == IMAGE_CALLERS && record->size >= sizeof *chain && chain->number &&
@@ -13,7 +13,7 @@ struct caller_chains caller_chains_read(struct profile *profile)
 {
     struct caller_chains chains = {0};
     for (uint32_t i = 0; i < profile->record_count; i++) {
-        const struct image_callers *chain = as_chain(profile->records[i]);
+        const struct image_callers *chain = caller_chain_in(profile->records[i]);
         if (chain && chain->number >= chains.count)
             chains.count = chain->number + 1;
     }
@@ -21,7 +21,7 @@ struct caller_chains caller_chains_read(struct profile *profile)
         !(chains.by_number = profile_allocate(profile, chains.count, sizeof *chains.by_number)))
         return (struct caller_chains){0};
     for (uint32_t i = 0; i < profile->record_count; i++) {
-        const struct image_callers *chain = as_chain(profile->records[i]);
+        const struct image_callers *chain = caller_chain_in(profile->records[i]);
         if (chain)
             chains.by_number[chain->number] = chain;
     }

@@ -19,6 +19,9 @@ struct image_callers {
         addresses[]; /* innermost first, each just past the start of a call or an interrupted instruction */
 };
 
+/* NULL if the record is of another kind, or malformed. */
+const struct image_callers *caller_chain_in(const struct image_record *record);
+
 /* The process's chains, in the profile's memory. */
 struct caller_chains {
     const struct image_callers **by_number;

@@ -1,61 +1,86 @@
+#include "keeper/naming.h"
+
+#include "format/checksum.h"
 #include "format/tau/samples.h"
-#include "keeper/snapshot.h"
-#include "symbols/symbols.h"
+#include "keeper/table.h"
 
 #include <stdlib.h>
 
-/* Text is written on several threads. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct symbols *symbols;
 
-/* NULL if there is no way to name code; else the mutex is held. */
-static const struct symbols_api *lock_symbols(void)
+struct naming naming_lock(void)
 {
-    static const struct symbols_api *api;
+    static struct naming naming;
     static bool is_tried;
     pthread_mutex_lock(&mutex);
-    if (!is_tried && (api = keeper_plugin("symbols", "tarry_symbols")))
-        symbols = api->open();
+    if (!is_tried && (naming.api = keeper_plugin("symbols", "tarry_symbols")))
+        naming.symbols = naming.api->open();
     is_tried = true;
-    if (!symbols)
-        pthread_mutex_unlock(&mutex);
-    return symbols ? api : NULL;
+    if (naming.symbols)
+        return naming;
+    naming_unlock();
+    return (struct naming){0};
+}
+
+void naming_unlock(void)
+{
+    pthread_mutex_unlock(&mutex);
 }
 
 const char *tau_sample_function(const struct profile_module *module, uint64_t address, const char **file,
                                 int *line)
 {
-    const struct symbols_api *api = lock_symbols();
-    if (!api)
+    struct naming naming = naming_lock();
+    if (!naming.api)
         return NULL;
-    struct symbol symbol = api->sample(symbols, module, address);
-    pthread_mutex_unlock(&mutex);
+    struct symbol symbol = naming.api->sample(naming.symbols, module, address);
+    naming_unlock();
     *file = symbol.file;
     *line = symbol.line;
     return symbol.function;
 }
 
-/* From malloc, and numbered from 1. */
-static struct profile_module *list_modules(const struct snapshot *snapshot, uint32_t *count)
+struct profile naming_list_modules(const struct snapshot *snapshot)
 {
     const struct image_module *module;
-    *count = 1;
+    uint32_t count = 1;
     FOR_EACH_RECORD (module, IMAGE_MODULE, snapshot)
-        ++*count;
-    struct profile_module *modules = calloc(*count, sizeof *modules), *next = modules;
+        count++;
+    struct profile_module *modules = calloc(count, sizeof *modules), *next = modules;
     FOR_EACH_RECORD (module, IMAGE_MODULE, snapshot)
         if (modules)
             *++next = (struct profile_module){snapshot_text(snapshot, module->path),
                                               snapshot_text(snapshot, module->build_id), module->bias,
                                               module->start, module->end};
-    return modules;
+    return (struct profile){.modules = modules, .module_count = modules ? count : 0};
+}
+
+static uint64_t hash_of(const char *text)
+{
+    return XXH3_64bits(text, strlen(text));
+}
+
+void naming_hold_files(const struct snapshot *snapshot)
+{
+    static struct table held;
+    struct profile listed = naming_list_modules(snapshot);
+    for (uint32_t i = 1; i < listed.module_count; i++) {
+        const struct profile_module *module = &listed.modules[i];
+        void **place = table_place(&held, hash_of(module->path), hash_of(module->build_id));
+        struct naming naming = place && !*place ? naming_lock() : (struct naming){0};
+        if (naming.api) {
+            *place = naming.api->hold(naming.symbols, module);
+            naming_unlock();
+        }
+    }
+    free(listed.modules);
 }
 
 void naming_name_timers(struct snapshot *snapshot)
 {
-    uint32_t count;
-    struct profile_module *modules = list_modules(snapshot, &count);
-    const struct symbols_api *api = NULL;
+    struct profile listed = naming_list_modules(snapshot);
+    struct naming naming = {0};
+    const struct profile_module *held = NULL;
     struct {
         struct image_timer timer;
         struct image_timer_code code;
@@ -64,14 +89,18 @@ void naming_name_timers(struct snapshot *snapshot)
         struct image_timer *timer = &compiled->timer;
         if (!(timer->flags & TIMER_COMPILED) || *snapshot_text(snapshot, timer->name))
             continue;
-        if (!modules || (!api && !(api = lock_symbols())))
+        if (!listed.modules || (!naming.api && !(naming = naming_lock()).api))
             break;
         uint32_t number = compiled->code.module;
-        const char *name = (timer->flags & TIMER_PARALLEL ? api->region_name : api->timer_name)(
-            symbols, number && number < count ? &modules[number] : NULL, compiled->code.address);
+        const struct profile_module *module =
+            number && number < listed.module_count ? &listed.modules[number] : NULL;
+        if (module != held)
+            naming.api->hold(naming.symbols, held = module);
+        const char *name = (timer->flags & TIMER_PARALLEL ? naming.api->region_name : naming.api->timer_name)(
+            naming.symbols, module, compiled->code.address);
         timer->name = snapshot_add_string(snapshot, name);
     }
-    if (api)
-        pthread_mutex_unlock(&mutex);
-    free(modules);
+    if (naming.api)
+        naming_unlock();
+    free(listed.modules);
 }

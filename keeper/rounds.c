@@ -93,6 +93,10 @@ static void save(struct round *round, size_t index)
     placement_describe(&snapshot, visit);
     if (request->wishes || request->is_final)
         naming_name_timers(&snapshot);
+    if (request->is_final)
+        stored_names_add(&snapshot);
+    else if (!request->wishes)
+        stored_names_prepare(&snapshot);
     struct image_header *image = snapshot_finish(&snapshot);
     store_put(visit->member, image, request->is_final);
     if (request->wishes & (WISH_TEXT | WISH_XML | WISH_DUMP))

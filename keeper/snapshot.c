@@ -139,8 +139,7 @@ const char *snapshot_text(const struct snapshot *snapshot, image_string_id id)
     return id < snapshot->listed_strings ? snapshot->strings[id] : "";
 }
 
-/* Zeroed but for its head; NULL if memory ran out. */
-static void *add_record(struct snapshot *snapshot, uint32_t kind, size_t size)
+void *snapshot_add_record(struct snapshot *snapshot, uint32_t kind, size_t size)
 {
     size = (size + 7) & ~(size_t)7;
     if (snapshot->added.size + size > snapshot->added.capacity) {
@@ -161,7 +160,7 @@ image_string_id snapshot_add_string(struct snapshot *snapshot, const char *text)
 {
     size_t length = strnlen(text, IMAGE_MAX_NAME);
     struct image_string *string =
-        add_record(snapshot, IMAGE_STRING, offsetof(struct image_string, text) + length + 1);
+        snapshot_add_record(snapshot, IMAGE_STRING, offsetof(struct image_string, text) + length + 1);
     if (!string)
         return 0;
     string->length = (uint32_t)length;
@@ -173,7 +172,7 @@ void snapshot_add_metadata(struct snapshot *snapshot, const char *key, const cha
 {
     image_string_id key_id = snapshot_add_string(snapshot, key),
                     value_id = snapshot_add_string(snapshot, value);
-    struct image_metadata *pair = key_id ? add_record(snapshot, IMAGE_METADATA, sizeof *pair) : NULL;
+    struct image_metadata *pair = key_id ? snapshot_add_record(snapshot, IMAGE_METADATA, sizeof *pair) : NULL;
     if (pair) {
         pair->key = key_id;
         pair->value = value_id;

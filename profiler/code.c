@@ -1,5 +1,6 @@
 #include "profiler/code.h"
 
+#include "format/file_stamp.h"
 #include "format/tau/samples.h"
 #include "groups/selection.h"
 #include "profiler/process/lifecycle.h"
@@ -8,10 +9,13 @@
 #include "rts/arena.h"
 #include "rts/dlerror.h"
 #include "rts/loader.h"
+#include "rts/mappings.h"
 #include "rts/pair_map.h"
 #include "rts/process.h"
+#include "rts/syscall.h"
 #include "symbols/symbols.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -19,7 +23,8 @@
 /* One file at one address, however often it is loaded there. */
 struct module {
     struct image_module record, *stored;
-    uint32_t number;    /* 0 in a repetition: see bring_to_front */
+    uint32_t number; /* 0 in a repetition: see bring_to_front */
+    const char *loader_name;
     uint32_t unchecked; /* the first of `modules` that may hide it */
     struct module *next;
 };
@@ -54,19 +59,41 @@ bool code_store_all(void)
     return true;
 }
 
-/* Under the lock. */
-static struct image_module record_of(const struct loaded_module *loaded)
+/* The loader's name may be relative to a folder that the program has left. */
+static struct image_module locate(const struct loaded_module *loaded, uint64_t *lost_inode)
 {
+    RTS_LOCKED;
     static char path[PATH_MAX], build_id[129]; /* not on a signal handler's stack */
-    if (!strchr(loaded->name, '/') || !rts_absolute_path(path, sizeof path, loaded->name))
-        snprintf(path, sizeof path, "%s", *loaded->name ? loaded->name : rts_executable());
+    const char *name = *loaded->name ? loaded->name : rts_executable();
+    bool is_relative = *name != '/' && strchr(name, '/');
     loader_build_id(loaded, build_id, sizeof build_id);
+    bool is_mapped =
+        (is_relative || !*build_id) && mappings_file_at(loaded->start, path, sizeof path, lost_inode);
+    if (!is_relative || (!is_mapped && !rts_absolute_path(path, sizeof path, name)))
+        snprintf(path, sizeof path, "%s", name);
     return (struct image_module){{sizeof(struct image_module), IMAGE_MODULE},
                                  loaded->bias,
                                  loaded->start,
                                  loaded->end,
                                  name_id(name_of(path, "")),
                                  name_id(name_of(build_id, ""))};
+}
+
+/* Not under the lock, since a file server may be slow to answer. */
+static struct image_module record_of(const struct loaded_module *loaded)
+{
+    RTS_KEEP_ERRNO;
+    uint64_t lost_inode = 0;
+    struct image_module record = locate(loaded, &lost_inode);
+    if (*profiler_text(record.build_id) || rts_is_confined())
+        return record;
+    char stamp[FILE_STAMP_SIZE] = FILE_STAMP_REPLACED;
+    struct stat status;
+    if (rts_syscall(SYS_newfstatat, AT_FDCWD, profiler_text(record.path), &status, 0) == 0 &&
+        (!lost_inode || lost_inode == status.st_ino))
+        file_stamp(stamp, &status);
+    record.build_id = profiler_string_of(stamp);
+    return record;
 }
 
 static bool is_same(const struct image_module *a, const struct image_module *b)
@@ -143,8 +170,8 @@ uint32_t profiler_note_code(uintptr_t address)
     uint32_t number = code_listed_module(address);
     if (number || !loader_find(address, &loaded))
         return number;
-    RTS_LOCKED;
     struct image_module record = record_of(&loaded);
+    RTS_LOCKED;
     for (const struct module *other = follow(&loaded_modules); other; other = follow(&other->next)) {
         if (is_same(&other->record, &record))
             return other->number;
@@ -154,24 +181,23 @@ uint32_t profiler_note_code(uintptr_t address)
     struct module *module = list(&record);
     if (!module)
         return 0;
+    module->loader_name = profiler_text(name_id(name_of(loaded.name, "")));
     __atomic_store_n(&module->next, loaded_modules, __ATOMIC_RELEASE);
     __atomic_store_n(&loaded_modules, module, __ATOMIC_RELEASE);
     return module->number;
 }
 
-static int has_place(struct dl_phdr_info *info, size_t size, void *record)
+static int has_place(struct dl_phdr_info *info, size_t size, void *module)
 {
     (void)size;
-    const struct image_module *wanted = record;
-    const char *name = basename(profiler_text(wanted->path));
-    return info->dlpi_addr == wanted->bias &&
-           (!*info->dlpi_name || strcmp(basename(info->dlpi_name), name) == 0);
+    const struct module *wanted = module;
+    return info->dlpi_addr == wanted->record.bias && strcmp(info->dlpi_name, wanted->loader_name) == 0;
 }
 
 void code_check_modules(void)
 {
     for (struct module *module = follow(&loaded_modules); module; module = follow(&module->next)) {
-        if (!dl_iterate_phdr(has_place, &module->record) && take_out(module))
+        if (!dl_iterate_phdr(has_place, module) && take_out(module))
             FOR_EACH_OBSERVER(unloaded, module->record.start, module->record.end);
     }
 }

@@ -1,13 +1,20 @@
 #include "reader/addresses.h"
 
+#include "format/clock.h"
+#include "format/code_names.h"
+#include "format/file_stamp.h"
 #include "format/tau/samples.h"
 #include "reader/support/catalog.h"
 #include "reader/support/intern.h"
 #include "reader/support/problems.h"
+#include "reader/team/team.h"
 
 #include <pthread.h>
 
-enum question { ASK_LINE, ASK_SAMPLE, ASK_TIMER, ASK_REGION };
+/* Archives hold these numbers. The last two are of names that a run has stored. Each function into which an
+ * answer is inlined has a key of its own, whose question is higher by OUTER_FRAME. */
+enum question { ASK_LINE, ASK_SAMPLE, ASK_TIMER, ASK_REGION, STORED, STORED_BRIEF };
+enum { OUTER_FRAME = 0x100 };
 
 /* Ranks load a module at different addresses, so answers are kept by offset. */
 struct key {
@@ -17,15 +24,16 @@ struct key {
 
 struct module {
     const char *path, *build_id;
+    struct timespec changed; /* of a file that has not even a stamp; 0 if unknown */
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
 static struct symbols *symbols;
 static struct catalog modules, answers;
 
 static void begin(void)
 {
-    pthread_mutex_lock(&lock);
+    pthread_rwlock_wrlock(&lock);
     if (!answers.index) {
         catalog_init(&modules, sizeof(struct module));
         catalog_init(&answers, sizeof(struct symbol));
@@ -36,8 +44,11 @@ static uint32_t module_number(const char *path, const char *build_id)
 {
     g_autofree char *key = g_strconcat(build_id, " ", path, NULL);
     struct module *module = catalog_get(&modules, key, strlen(key));
+    struct stat status;
     if (!module->path)
-        *module = (struct module){intern(path), intern(build_id)};
+        *module =
+            (struct module){intern(path), intern(build_id),
+                            !*build_id && stat(path, &status) == 0 ? status.st_mtim : (struct timespec){0}};
     return catalog_id(module);
 }
 
@@ -60,21 +71,49 @@ static struct symbol look_up(enum question question, const struct profile_module
     return symbol;
 }
 
+/* Inner frames are put first. */
+static void put_frame(struct key key, const char *function, const char *file, int line)
+{
+    struct symbol *symbol = catalog_get(&answers, &key, sizeof key);
+    *symbol = (struct symbol){function, file, line, NULL};
+    if (key.question < OUTER_FRAME)
+        return;
+    key.question -= OUTER_FRAME;
+    struct symbol *inner = catalog_find(&answers, &key, sizeof key);
+    if (inner)
+        inner->outer = symbol;
+}
+
+static const struct symbol *known(struct key key, enum question question)
+{
+    key.question = question;
+    return catalog_find(&answers, &key, sizeof key);
+}
+
 static struct symbol answer(enum question question, const struct profile_module *module, uint32_t number,
                             uint64_t address)
 {
     struct key key = {address - (module ? module->bias : 0), number, question};
-    struct symbol *symbol = catalog_get(&answers, &key, sizeof key);
-    if (!symbol->function)
-        *symbol = look_up(question, module, address);
-    return *symbol;
+    bool may_be_stored = question == ASK_LINE || question == ASK_SAMPLE;
+    const struct symbol *stored = may_be_stored ? known(key, STORED) : NULL;
+    if (stored)
+        return *stored;
+    if (!known(key, question)) {
+        struct symbol found = look_up(question, module, address);
+        struct key next = key;
+        for (const struct symbol *frame = &found; frame; frame = frame->outer, next.question += OUTER_FRAME)
+            put_frame(next, frame->function, frame->file, frame->line);
+    }
+    const struct symbol *symbol = known(key, question);
+    stored = may_be_stored && !symbol->line ? known(key, STORED_BRIEF) : NULL;
+    return stored ? *stored : *symbol;
 }
 
 static struct symbol ask(enum question question, const struct profile_module *module, uint64_t address)
 {
     begin();
     struct symbol symbol = answer(question, module, number_of(module), address);
-    pthread_mutex_unlock(&lock);
+    pthread_rwlock_unlock(&lock);
     return symbol;
 }
 
@@ -97,7 +136,74 @@ const char *tau_sample_function(const struct profile_module *module, uint64_t ad
     return symbol.function;
 }
 
-void names_resolve_timers(struct profile *profile)
+static struct key key_of(const struct named_address *address, uint32_t module)
+{
+    return (struct key){address->offset, module, address->is_brief ? STORED_BRIEF : STORED};
+}
+
+/* Ranks mostly store the same names, so workers can check them side by side. */
+static bool has_news(struct code_names *names, uint32_t module)
+{
+    bool is_new = false;
+    pthread_rwlock_rdlock(&lock);
+    while (!is_new && code_names_next(names)) {
+        struct key key = key_of(&names->address, module);
+        is_new = !known(key, key.question);
+    }
+    pthread_rwlock_unlock(&lock);
+    return is_new;
+}
+
+static void learn(struct code_names *names, uint32_t module)
+{
+    names->keep = intern;
+    begin();
+    while (code_names_next(names)) {
+        struct key key = key_of(&names->address, module);
+        uint32_t count = known(key, key.question) ? 0 : names->address.frame_count;
+        for (uint32_t i = 0; i < count; i++, key.question += OUTER_FRAME) {
+            const struct named_frame *frame = &names->address.frames[i];
+            put_frame(key, frame->function, frame->file, frame->line);
+        }
+    }
+    pthread_rwlock_unlock(&lock);
+}
+
+/* False if a record is garbled. */
+static bool learn_stored(struct profile *profile)
+{
+    bool is_sound = true;
+    struct code_names names;
+    for (uint32_t i = 0; i < profile->record_count; i++) {
+        if (!code_names_open(&names, profile, profile->records[i]))
+            continue;
+        begin();
+        uint32_t module = number_of(&profile->modules[names.record->module]);
+        pthread_rwlock_unlock(&lock);
+        if (has_news(&names, module) && code_names_open(&names, profile, profile->records[i]))
+            learn(&names, module);
+        is_sound &= !names.is_garbled;
+    }
+    return is_sound;
+}
+
+/* Without a build id or a stamp, as in version 1, only a file's age tells that it is not the one that ran. */
+static void disown_later_files(struct profile *profile)
+{
+    struct timespec end = timespec_of(profile->end.realtime_ns);
+    for (uint32_t i = 1; i < profile->module_count; i++) {
+        if (*profile->modules[i].build_id)
+            continue;
+        begin();
+        const struct module *module = catalog_at(&modules, number_of(&profile->modules[i]));
+        if (module->changed.tv_sec > end.tv_sec ||
+            (module->changed.tv_sec == end.tv_sec && module->changed.tv_nsec > end.tv_nsec))
+            profile->modules[i].build_id = FILE_STAMP_REPLACED;
+        pthread_rwlock_unlock(&lock);
+    }
+}
+
+static void resolve_timers(struct profile *profile)
 {
     const struct profile_module *latest = NULL;
     uint32_t number = 0;
@@ -121,7 +227,14 @@ void names_resolve_timers(struct profile *profile)
         timer->line = (uint32_t)symbol.line;
     }
     if (locked)
-        pthread_mutex_unlock(&lock);
+        pthread_rwlock_unlock(&lock);
+}
+
+bool names_adopt(struct profile *profile)
+{
+    disown_later_files(profile);
+    resolve_timers(profile);
+    return learn_stored(profile);
 }
 
 static const struct module *module_of(const struct key *key)
@@ -136,7 +249,7 @@ static int compare_answers(const void *left, const void *right)
         return strcmp(catalog_key(module_of(a)), catalog_key(module_of(b)));
     if (a->offset != b->offset)
         return COMPARE(a->offset, b->offset);
-    return (int)a->question - (int)b->question;
+    return COMPARE(a->question, b->question);
 }
 
 void names_pack(GString *packed)
@@ -160,7 +273,7 @@ void names_pack(GString *packed)
         pack_text(packed, symbol->file);
         pack_number(packed, (uint64_t)symbol->line);
     }
-    pthread_mutex_unlock(&lock);
+    pthread_rwlock_unlock(&lock);
 }
 
 void names_unpack(struct unpacker *from)
@@ -171,10 +284,24 @@ void names_unpack(struct unpacker *from)
         struct key key = {.module = module_number(path, unpack_text(from))};
         key.offset = unpack_number(from);
         key.question = (uint32_t)unpack_number(from);
-        struct symbol symbol = {.function = intern(unpack_text(from))};
-        symbol.file = intern(unpack_text(from));
-        symbol.line = (int)unpack_number(from);
-        *(struct symbol *)catalog_get(&answers, &key, sizeof key) = symbol;
+        const char *function = intern(unpack_text(from)), *file = intern(unpack_text(from));
+        put_frame(key, function, file, (int)unpack_number(from));
     }
-    pthread_mutex_unlock(&lock);
+    pthread_rwlock_unlock(&lock);
+}
+
+static void pack_for_team(void *unused G_GNUC_UNUSED, GString *packed)
+{
+    names_pack(packed);
+}
+
+static void absorb_from_team(void *unused G_GNUC_UNUSED, const GString *packed)
+{
+    struct unpacker from = unpacker_of(packed);
+    names_unpack(&from);
+}
+
+void names_give_to_leader(void)
+{
+    team_reduce(NULL, pack_for_team, absorb_from_team);
 }

@@ -11,8 +11,18 @@
 
 struct name {
     struct name *older;
-    char text[];
+    char text[]; /* aligned for pointers */
 };
+
+void *names_allocate(struct names *names, size_t size)
+{
+    struct name *name = malloc(sizeof *name + size);
+    if (!name)
+        return NULL;
+    name->older = names->newest;
+    names->newest = name;
+    return name->text;
+}
 
 const char *names_format(struct names *names, const char *format, ...)
 {
@@ -20,15 +30,13 @@ const char *names_format(struct names *names, const char *format, ...)
     va_start(arguments, format);
     int length = vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
-    struct name *name = length < 0 ? NULL : malloc(sizeof *name + (size_t)length + 1);
-    if (!name)
+    char *text = length < 0 ? NULL : names_allocate(names, (size_t)length + 1);
+    if (!text)
         return "?";
     va_start(arguments, format);
-    vsnprintf(name->text, (size_t)length + 1, format, arguments);
+    vsnprintf(text, (size_t)length + 1, format, arguments);
     va_end(arguments);
-    name->older = names->newest;
-    names->newest = name;
-    return name->text;
+    return text;
 }
 
 void names_free(struct names *names)

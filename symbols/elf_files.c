@@ -1,15 +1,15 @@
 #include "symbols/elf_files.h"
 
 #include "base/macros.h"
+#include "base/text.h"
+#include "format/file_stamp.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define DEBUG_FOLDER "/usr/lib/debug"
@@ -80,11 +80,21 @@ static Elf *open_by_link(Elf *code, const char *code_path, const char *build_id)
 struct elf_files elf_files_open(const char *path, const char *build_id)
 {
     elf_version(EV_CURRENT);
-    struct elf_files files = {.code = open_matching(path, build_id)};
+    struct elf_files files = {0};
+    char stamp[FILE_STAMP_SIZE] = "";
+    if (stat(path, &files.code_status) == 0)
+        file_stamp(stamp, &files.code_status);
+    if (starts_with(build_id, FILE_STAMP_MARK)) {
+        if (strcmp(build_id, stamp) != 0)
+            return files;
+        build_id = "";
+    }
+    files.code = open_matching(path, build_id);
     GElf_Shdr header;
     if (elf_files_section(files.code, ".debug_info", &header))
         return files;
     files.debug = open_by_build_id(build_id);
+    files.is_debug_the_systems = files.debug;
     if (!files.debug && files.code)
         files.debug = open_by_link(files.code, path, build_id);
     return files;
@@ -94,6 +104,14 @@ void elf_files_close(struct elf_files *files)
 {
     elf_end(files->code);
     elf_end(files->debug);
+}
+
+bool elf_files_are_overwritten(const struct elf_files *files, const char *path)
+{
+    const struct stat *then = &files->code_status;
+    struct stat now;
+    return files->code && stat(path, &now) == 0 && now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
+           (now.st_size != then->st_size || memcmp(&now.st_mtim, &then->st_mtim, sizeof now.st_mtim) != 0);
 }
 
 Elf_Data *elf_files_section(Elf *elf, const char *name, GElf_Shdr *header)

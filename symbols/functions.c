@@ -1,6 +1,6 @@
 #include "symbols/functions.h"
 
-#include <dwarf.h>
+#include <stdbool.h>
 #include <string.h>
 
 /* Of several names for one function, "malloc" is better than "__libc_malloc", and one that other
@@ -38,39 +38,4 @@ struct ranges functions_read(const struct elf_files *files)
         read_table(&functions, files->code, ".dynsym");
     ranges_sort(&functions);
     return functions;
-}
-
-/* .eh_frame_hdr in the one encoding that linkers write. Offsets are from the section's start. */
-struct unwind_index {
-    uint8_t version, frames_encoding, count_encoding, entry_encoding;
-    int32_t frames;
-    uint32_t count;
-    struct {
-        int32_t function, description;
-    } entries[];
-};
-
-bool functions_find_start(Elf *code, uint64_t address, uint64_t *start)
-{
-    GElf_Shdr header;
-    Elf_Data *data = elf_files_section(code, ".eh_frame_hdr", &header);
-    if (!data || data->d_size < sizeof(struct unwind_index) || (uintptr_t)data->d_buf % sizeof(int32_t))
-        return false;
-    const struct unwind_index *index = data->d_buf;
-    if (index->version != 1 || index->frames_encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4) ||
-        index->count_encoding != DW_EH_PE_udata4 ||
-        index->entry_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4) ||
-        index->count > (data->d_size - sizeof *index) / sizeof index->entries[0])
-        return false;
-    size_t low = 0, high = index->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (header.sh_addr + index->entries[middle].function <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low)
-        *start = header.sh_addr + index->entries[low - 1].function;
-    return low > 0;
 }

@@ -143,7 +143,7 @@ static const char *full_path(struct source *source, Dwarf_Die *unit_die, const c
     /* Packages are built with their folder written as "./x", which libdw has already put in front. */
     const char *folder = text_of(unit_die, DW_AT_comp_dir);
     if (file[0] == '/' || !folder || folder[0] != '/')
-        return file;
+        return names_format(source->names, "%s", file);
     return names_format(source->names, "%s/%s", folder, starts_with(file, "./") ? file + 2 : file);
 }
 
@@ -227,10 +227,20 @@ static void describe_scope(struct source *source, struct unit *unit, struct scop
                     (is_fortran(unit) && !strstr(symbol->function, "::"));
     if (!is_vague && !is_inlined(scope))
         return;
-    if (!scope->name)
-        scope->name = name_of(source, unit, scope);
+    const char *name = scope->name ? NULL : name_of(source, unit, scope);
+    if (name)
+        scope->name = names_format(source->names, "%s", name);
     if (scope->name)
         symbol->function = scope->name;
+}
+
+/* Gives the symbol the place from which an inlined function is called, and returns the scope of that. */
+static struct scope *step_out(struct source *source, struct unit *unit, struct scope *scope, uint64_t address,
+                              struct symbol *symbol)
+{
+    symbol->file = path_of(source, unit, number_of(&scope->die, DW_AT_call_file));
+    symbol->line = (int)number_of(&scope->die, DW_AT_call_line);
+    return ranges_find_outer(&unit->scopes, &scope->range, address);
 }
 
 void source_describe_address(struct source *source, uint64_t address, struct symbol *symbol)
@@ -239,14 +249,23 @@ void source_describe_address(struct source *source, uint64_t address, struct sym
     if (!unit)
         return;
     describe_line(source, unit, address, symbol);
-    struct scope *scope = ranges_find(&unit->scopes, address);
-    while (scope && is_inlined(scope) && is_system_header(symbol->file)) {
-        symbol->file = path_of(source, unit, number_of(&scope->die, DW_AT_call_file));
-        symbol->line = (int)number_of(&scope->die, DW_AT_call_line);
-        scope = ranges_find_outer(&unit->scopes, &scope->range, address);
-    }
-    if (scope)
+    const char *host = symbol->function;
+    for (struct scope *scope = ranges_find(&unit->scopes, address); scope;) {
+        if (is_inlined(scope) && is_system_header(symbol->file)) {
+            scope = step_out(source, unit, scope, address, symbol);
+            continue;
+        }
+        bool is_body = is_outlined(symbol_of(&scope->die)); /* clang has two layers of these */
         describe_scope(source, unit, scope, symbol);
+        struct symbol *outer =
+            host && is_inlined(scope) && !is_body ? names_allocate(source->names, sizeof *outer) : NULL;
+        if (!outer)
+            return;
+        *outer = (struct symbol){.function = host};
+        scope = step_out(source, unit, scope, address, outer);
+        symbol->outer = outer;
+        symbol = outer;
+    }
 }
 
 /* The attribute may come from another unit, whose list of files then applies. */

@@ -2,6 +2,7 @@
 
 #include "symbols/functions.h"
 #include "symbols/source.h"
+#include "symbols/stubs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,8 +12,9 @@ struct module {
     struct module *next;
     const char *path, *build_id;
     struct elf_files files;
-    struct ranges functions;
+    struct ranges functions; /* item_size is 0 until they are read */
     struct source *source;
+    bool has_tried_source;
 };
 
 struct symbols {
@@ -25,6 +27,14 @@ static struct symbols *open_symbols(void)
     return calloc(1, sizeof(struct symbols));
 }
 
+static void close_files(struct module *module)
+{
+    source_close(module->source);
+    free(module->functions.items);
+    elf_files_close(&module->files);
+    *module = (struct module){.next = module->next, .path = module->path, .build_id = module->build_id};
+}
+
 static void close_symbols(struct symbols *symbols)
 {
     if (!symbols)
@@ -32,9 +42,7 @@ static void close_symbols(struct symbols *symbols)
     while (symbols->modules) {
         struct module *module = symbols->modules;
         symbols->modules = module->next;
-        source_close(module->source);
-        free(module->functions.items);
-        elf_files_close(&module->files);
+        close_files(module);
         free(module);
     }
     names_free(&symbols->names);
@@ -43,14 +51,12 @@ static void close_symbols(struct symbols *symbols)
 
 static struct module *load_module(struct symbols *symbols, const struct profile_module *wanted)
 {
-    struct module *module = malloc(sizeof *module);
+    struct module *module = calloc(1, sizeof *module);
     if (!module)
         return NULL;
     module->path = names_format(&symbols->names, "%s", wanted->path);
     module->build_id = names_format(&symbols->names, "%s", wanted->build_id);
     module->files = elf_files_open(wanted->path, wanted->build_id);
-    module->functions = functions_read(&module->files);
-    module->source = source_open(&module->files, &symbols->names);
     return module;
 }
 
@@ -71,22 +77,59 @@ static struct module *find_module(struct symbols *symbols, const struct profile_
     return symbols->modules = module;
 }
 
-/* The function is NULL where no name is known. */
+static void *hold(struct symbols *symbols, const struct profile_module *loaded)
+{
+    struct module *module = find_module(symbols, loaded);
+    if (module && elf_files_are_overwritten(&module->files, module->path)) {
+        close_files(module);
+        module->files = elf_files_open(module->path, module->build_id);
+    }
+    return module;
+}
+
+static const char *function_in_table(struct symbols *symbols, struct module *module, uint64_t offset)
+{
+    if (!module->functions.item_size)
+        module->functions = functions_read(&module->files);
+    struct function *function = ranges_find(&module->functions, offset);
+    if (function && !function->name)
+        function->name =
+            names_format(&symbols->names, "%s", names_of_function(&symbols->names, function->symbol));
+    return function ? function->name : NULL;
+}
+
+/* The function is NULL where no name is known. `describe` may be NULL. */
 static struct symbol look_up(struct symbols *symbols, const struct profile_module *loaded, uint64_t address,
                              void (*describe)(struct source *, uint64_t, struct symbol *))
 {
-    struct symbol symbol = {NULL, "", 0};
+    struct symbol symbol = {.file = ""};
     struct module *module = find_module(symbols, loaded);
     if (!module)
         return symbol;
-    struct function *function = ranges_find(&module->functions, address - loaded->bias);
-    if (function) {
-        if (!function->name)
-            function->name = names_of_function(&symbols->names, function->symbol);
-        symbol.function = function->name;
+    uint64_t offset = address - loaded->bias;
+    symbol.function = function_in_table(symbols, module, offset);
+    struct stub_target target;
+    if (!symbol.function && stubs_find_target(module->files.code, offset, &target)) {
+        const char *name = target.symbol ? names_of_function(&symbols->names, target.symbol)
+                                         : function_in_table(symbols, module, target.resolver);
+        symbol.function = name ? names_format(&symbols->names, "%s@plt", name) : NULL;
+        return symbol;
     }
-    describe(module->source, address - loaded->bias, &symbol);
+    if (describe && !module->has_tried_source) {
+        module->has_tried_source = true;
+        module->source = source_open(&module->files, &symbols->names);
+    }
+    if (describe)
+        describe(module->source, offset, &symbol);
     return symbol;
+}
+
+static struct symbol symbol_quickly(struct symbols *symbols, const struct profile_module *loaded,
+                                    uint64_t address, bool *is_brief)
+{
+    const struct module *module = find_module(symbols, loaded);
+    *is_brief |= module && module->files.is_debug_the_systems;
+    return look_up(symbols, loaded, address, *is_brief ? NULL : source_describe_address);
 }
 
 static struct symbol or_offset(struct symbols *symbols, const struct profile_module *module, uint64_t address,
@@ -109,14 +152,10 @@ static struct symbol symbol_of_sample(struct symbols *symbols, const struct prof
                                       uint64_t address)
 {
     struct symbol symbol = look_up(symbols, loaded, address, source_describe_address);
-    if (symbol.function)
-        return symbol;
-    const struct module *module = find_module(symbols, loaded);
-    uint64_t start;
-    if (module && functions_find_start(module->files.code, address - loaded->bias, &start))
-        symbol.function = symbol_at(symbols, loaded, loaded->bias + start).function;
-    else
+    if (!symbol.function) {
+        const struct module *module = find_module(symbols, loaded);
         symbol.function = module ? basename(module->path) : "(code in no file)";
+    }
     return symbol;
 }
 
@@ -153,6 +192,8 @@ const struct symbols_api tarry_symbols = {
     .close = close_symbols,
     .at = symbol_at,
     .sample = symbol_of_sample,
+    .quickly = symbol_quickly,
+    .hold = hold,
     .function = symbol_of_function,
     .timer_name = timer_name,
     .region_name = region_name,

@@ -11,6 +11,8 @@ struct symbol {
     const char *function;
     const char *file; /* "" if unknown */
     int line;         /* 0 if unknown */
+    /* The function into which this one is inlined, with the place of the call; else NULL. */
+    const struct symbol *outer;
 };
 
 /* Keeps each module that it has opened, by path and build id. For one thread at a time. */
@@ -23,9 +25,15 @@ struct symbols_api {
      * For a return address, pass the address minus 1. Inlined functions count as functions,
      * except those of system headers, whose code goes to the line that calls them. */
     struct symbol (*at)(struct symbols *symbols, const struct profile_module *module, uint64_t address);
-    /* The same, but so that samples add up: code with no name goes by the offset at which its
-     * function begins or, where even that is unknown, by the name of its module alone. */
+    /* The same, but so that samples add up: code with no name goes by the name of its module. */
     struct symbol (*sample)(struct symbols *symbols, const struct profile_module *module, uint64_t address);
+    /* As `at`, but the function is NULL where it has no name. Only the symbol table is asked if `*is_brief`
+     * is set. That is set here for the system's debug files, which are compressed, and so slow to open. */
+    struct symbol (*quickly)(struct symbols *symbols, const struct profile_module *module, uint64_t address,
+                             bool *is_brief);
+    /* Opens the module's files now, and returns what identifies it, or NULL. Call it again before questions
+     * that come much later: a file that has been overwritten in place must no longer be read. */
+    void *(*hold)(struct symbols *symbols, const struct profile_module *module);
     /* For the function that begins at `address`: where it is defined. */
     struct symbol (*function)(struct symbols *symbols, const struct profile_module *module, uint64_t address);
     /* The same as TAU names it: "n::A::f(int) [{/path/a.cpp} {12,0}]"; with no file, just the function. */

@@ -120,9 +120,10 @@ static struct symbol find_maker(const struct profile *profile, const struct imag
         struct symbol caller = names_at(profile_module_at(profile, node->callers[i]), node->callers[i] - 1);
         if (g_str_has_prefix(caller.function, "tbb::") || g_str_has_prefix(caller.function, "void tbb::"))
             continue;
-        return strstr(caller.file, "/tbb/") ? (struct symbol){caller.function, "", 0} : caller;
+        return strstr(caller.file, "/tbb/") ? (struct symbol){.function = caller.function, .file = ""}
+                                            : caller;
     }
-    return (struct symbol){"", "", 0};
+    return (struct symbol){.function = "", .file = ""};
 }
 
 static void describe_node(const struct reading *reading, struct graph *graph, uint32_t number)

@@ -18,7 +18,7 @@ bool waits_filter_path(const struct waits *waits, const struct filter *filter, u
 static struct symbol place_of(const struct trace_process *process, uint64_t site)
 {
     if (!site)
-        return (struct symbol){"", "", 0};
+        return (struct symbol){.function = "", .file = ""};
     struct profile modules = {.modules = process->modules, .module_count = process->module_count};
     return names_at(profile_module_at(&modules, site - 1), site - 1);
 }

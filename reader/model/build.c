@@ -51,6 +51,7 @@ struct model *model_build(struct run *run, const struct filter *filter, GError *
         return NULL;
     }
     team_reduce(sums, sums_pack, sums_absorb);
+    names_give_to_leader();
     if (team_place() == 0)
         return sums_finish(sums, run, filter);
     sums_free(sums);

@@ -103,7 +103,10 @@ static void load_image(const struct walk *walk, struct worker *worker, struct pr
         return;
     }
     worker->profile.header.identity.context = file->context;
-    names_resolve_timers(&worker->profile);
+    if (!names_adopt(&worker->profile)) {
+        complain(worker, PROBLEM_BAD_FILE, file, "has a garbled record of names");
+        return;
+    }
     process->image = worker->image.bytes;
     choose_threads(walk, worker, process);
 }

@@ -77,7 +77,7 @@ def test_stripped_file(work, ask, shapes):
     method, static = address_of(shapes, "_ZN1n1A1fEi"), address_of(shapes, "_ZL6hiddenii.*")
     assert ask(module, "at", method + 1, static + 2) == [
         ("n::A::f(int)", "", 0), (f"libbare.so+{static + 2:#x}", "", 0)]
-    assert ask(module, "sample", static + 2, static + 4) == [(f"libbare.so+{static:#x}", "", 0)] * 2
+    assert ask(module, "sample", static + 2, static + 4) == [("libbare.so", "", 0)] * 2
 
 
 def test_separate_debug_file(work, ask, shapes):
@@ -120,3 +120,23 @@ def test_demangling(ask):
     texts = {"_ZN1n1A1fEi": "n::A::f(int)", "_Z1gv.cold": "g()", "N1n1AE": "n::A", "f": "f", "2d_fft": "2d_fft",
              "Norm": "Norm", "__m_MOD_p": "m::p", "_Z": "_Z"}
     assert [function for function, _, _ in ask((), "demangle", *texts)] == list(texts.values())
+
+
+@pytest.mark.parametrize("flags", [(), ("-Wl,-z,now",), ("-fcf-protection", "-Wl,-z,ibtplt")])
+def test_linkage_stubs(work, ask, flags):
+    if "-fcf-protection" in flags and os.uname().machine != "x86_64":
+        pytest.skip("these flags are for x86-64")
+    program = work.build("symbols/changing.c", *flags, linked=False)
+    stubs = dict(re.findall(r"^(\w+) <(\w+@plt)>:", output("objdump", "-d", program), re.M))
+    assert {"system@plt", "clock_gettime@plt"} <= set(stubs.values())
+    for offset in 0, 4:
+        answers = ask([program], "sample", *(int(address, 16) + offset for address in stubs))
+        assert [function for function, _, _ in answers] == list(stubs.values())
+
+
+def test_relative_library_after_a_change_of_folder(work):
+    (work.path / "case").mkdir()
+    work.run("cc", "-g", "-shared", "-fPIC", PROGRAMS / "symbols/changing.c", "-o", "case/libmodel.so")
+    work.run("tarry", "run", "--sample-period=1000", work.build("symbols/visits.c", linked=False), "case",
+             "./libmodel.so", "old_work", "100")
+    assert work.json("report")["functions"][0]["name"] == "old_work"

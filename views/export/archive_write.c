@@ -1,6 +1,5 @@
 #include "views/export/archive_write.h"
 
-#include "reader/addresses.h"
 #include "reader/model/model.h"
 #include "reader/support/progress.h"
 #include "reader/support/workers.h"
@@ -154,17 +153,6 @@ static bool write_stream(struct writer *writer, const GString *problems, GError 
     return whole;
 }
 
-static void pack_names(void *unused G_GNUC_UNUSED, GString *packed)
-{
-    names_pack(packed);
-}
-
-static void absorb_names(void *unused G_GNUC_UNUSED, const GString *packed)
-{
-    struct unpacker from = unpacker_of(packed);
-    names_unpack(&from);
-}
-
 /* Building the model checks every file, and asks for the name of every address. */
 static bool learn_names(struct run *run, GError **error)
 {
@@ -172,7 +160,6 @@ static bool learn_names(struct run *run, GError **error)
     model_free(model_build(run, NULL, &failure));
     if (failure)
         return read_fail(error, "%s", failure->message);
-    team_reduce(NULL, pack_names, absorb_names);
     return true;
 }
 

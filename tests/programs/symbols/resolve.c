@@ -14,7 +14,7 @@ int main(int argc, char **argv)
     char question[16], subject[1024];
     while (scanf("%15s %1023s", question, subject) == 2) {
         uint64_t address = (module ? bias : 0) + strtoull(subject, NULL, 16);
-        struct symbol symbol = {"", "", 0};
+        struct symbol symbol = {.function = "", .file = ""};
         if (strcmp(question, "at") == 0)
             symbol = tarry_symbols.at(symbols, module, address);
         else if (strcmp(question, "sample") == 0)
