@@ -2,6 +2,7 @@
  * that refers to a record beyond the copy's end is not an error: it has yet to exist. */
 #include "base/pool.h"
 #include "format/checksum.h"
+#include "format/namesakes.h"
 #include "format/thread_decode.h"
 
 #include <string.h>
@@ -35,8 +36,7 @@ struct decoder {
 
 static const char *count_records(struct decoder *decoder)
 {
-    FOR_EACH_RECORD(record, decoder)
-    {
+    FOR_EACH_RECORD (record, decoder) {
         if (record->size % 8 || record->size < sizeof *record ||
             record->size > decoder->end - (const char *)record)
             return GARBLED;
@@ -79,8 +79,7 @@ static const char *read_strings_and_metrics(struct decoder *decoder)
 {
     struct profile *profile = decoder->profile;
     profile->strings[profile->string_count++].text = "";
-    FOR_EACH_RECORD(record, decoder)
-    {
+    FOR_EACH_RECORD (record, decoder) {
         if (record->kind == IMAGE_STRING) {
             const struct image_string *string = (const void *)record;
             if (string->length >= record->size - offsetof(struct image_string, text) ||
@@ -254,11 +253,12 @@ const char *profile_decode(struct profile *profile, const void *bytes, size_t si
         return problem;
     profile->timers[profile->timer_count++] = (struct profile_timer){{"", 0}, "", "", "", 0, 0, 0, 0};
     profile->modules[profile->module_count++] = (struct profile_module){"", "", 0, 0, 0};
-    FOR_EACH_RECORD(record, &decoder)
-    {
+    FOR_EACH_RECORD (record, &decoder) {
         if (!read_record(&decoder, record))
             return GARBLED;
     }
+    if (!namesakes_tell_apart(profile))
+        return NO_MEMORY;
     if (header->identity.flags & IMAGE_OUTGROWN)
         profile->warnings[profile->warning_count++] =
             "the profile's file could not grow, so timers and paths that came later are missing";
