@@ -5,10 +5,12 @@
 #include "rts/clock.h"
 #include "rts/files.h"
 #include "rts/loader.h"
+#include "rts/mappings.h"
 #include "rts/syscall.h"
 #include "rts/warnings.h"
 
 #include <stdlib.h>
+#include <sys/auxv.h>
 
 static char executable[PATH_MAX];
 static pid_t launched;
@@ -35,6 +37,9 @@ void rts_process_load(void)
     rts_note_stderr();
     if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0)
         executable[0] = '\0';
+    /* After `ld.so ./app` the kernel takes the loader for the program. */
+    if (!getauxval(AT_BASE) && loader_own_library())
+        mappings_file_at(getauxval(AT_PHDR), executable, sizeof executable, &(uint64_t){0});
     launched = (pid_t)strtol(launcher_says(LAUNCH_PID_VARIABLE "="), NULL, 10);
     is_under_tarry_run = strcmp(launcher_says(LAUNCH_BY_VARIABLE "="), LAUNCHED_BY_TARRY) == 0;
     acts_as_tau = !loader_own_library() || !is_under_tarry_run || loader_links_tarry();

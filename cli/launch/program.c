@@ -84,7 +84,8 @@ static ElfW(Off) offset_of(const struct elf *elf, ElfW(Addr) address)
     return 0;
 }
 
-static void inspect_libraries(struct program *program, const struct elf *elf, const ElfW(Phdr) * segment)
+/* Returns whether the file is the dynamic loader, which starts the program that its arguments name. */
+static bool inspect_libraries(struct program *program, const struct elf *elf, const ElfW(Phdr) * segment)
 {
     ElfW(Dyn) entries[MOST_DYNAMIC_ENTRIES];
     size_t count =
@@ -94,12 +95,18 @@ static void inspect_libraries(struct program *program, const struct elf *elf, co
     for (size_t i = 0; i < count; i++)
         if (entries[i].d_tag == DT_STRTAB)
             strings = offset_of(elf, entries[i].d_un.d_ptr);
+    bool is_loader = false;
     for (size_t i = 0; i < count && strings; i++) {
         char name[32] = "";
-        if (entries[i].d_tag == DT_NEEDED)
+        if (entries[i].d_tag == DT_NEEDED || entries[i].d_tag == DT_SONAME)
             read_items(elf->file, name, 1, sizeof name - 1, strings + entries[i].d_un.d_val);
-        program->links_tarry |= starts_with(name, "libtarry.so") || starts_with(name, "libtarry-mpi.so");
+        if (entries[i].d_tag == DT_SONAME)
+            is_loader =
+                starts_with(name, "ld-") || starts_with(name, "ld64.so") || starts_with(name, "ld.so");
+        else
+            program->links_tarry |= starts_with(name, "libtarry.so") || starts_with(name, "libtarry-mpi.so");
     }
+    return is_loader;
 }
 
 static bool has_note(const struct elf *elf, const ElfW(Phdr) * segment)
@@ -134,7 +141,7 @@ static struct program inspect_file(int file)
         is_dynamic |= segment->p_type == PT_INTERP;
         program.holds_tarry |= segment->p_type == PT_NOTE && has_note(&elf, segment);
         if (segment->p_type == PT_DYNAMIC)
-            inspect_libraries(&program, &elf, segment);
+            is_dynamic |= inspect_libraries(&program, &elf, segment);
     }
     program.links_tarry |= program.holds_tarry;
     program.unreachable = !is_dynamic          ? "is statically linked"
