@@ -1,4 +1,5 @@
 #include "analyses/call_tree.h"
+#include "analyses/sample_stacks.h"
 #include "reader/support/copy.h"
 #include "reader/support/readable.h"
 
@@ -133,35 +134,6 @@ static void add_folded(struct call_tree *tree, uint32_t index)
         add_branch(tree, index, folded);
 }
 
-static const char *outer_function(const struct model_tally *sample, uint32_t depth)
-{
-    return depth < sample->caller_count ? sample->callers[sample->caller_count - 1 - depth]->function
-                                        : sample->place->function;
-}
-
-/* Outer callers that all of a node's samples share lead to its timer, which the tree already shows.
- * The last of them stays: it is the function that holds the timer. */
-static uint32_t callers_to_drop(const struct model_node *node)
-{
-    const struct model_tally *first = NULL;
-    uint32_t shared = 0;
-    for (const struct model_tally *tally = node->tallies; tally < node->tallies + node->tally_count;
-         tally++) {
-        if (tally->kind != TALLY_SAMPLE || !tally->caller_count)
-            continue;
-        if (!first) {
-            first = tally;
-            shared = tally->caller_count + 1;
-        }
-        uint32_t same = 0;
-        while (same < MIN(shared, tally->caller_count + 1) &&
-               g_str_equal(outer_function(tally, same), outer_function(first, same)))
-            same++;
-        shared = same;
-    }
-    return shared ? shared - 1 : 0;
-}
-
 /* Adds the figures of `sample` to its child of this name, and returns that. */
 static uint32_t add_sample_to(struct call_tree *tree, uint32_t parent, const char *name, struct branch sample)
 {
@@ -187,7 +159,7 @@ static void add_samples(struct call_tree *tree, uint32_t index, bool with_lines)
         return;
     double thread_time = fmin(total / 1e3, call_tree_at(tree, index)->self);
     double time = wall_time_of(tree->model, node, thread_time);
-    uint32_t dropped = callers_to_drop(node);
+    g_autoptr(GPtrArray) frames = g_ptr_array_new();
     for (const struct model_tally *tally = node->tallies; tally < node->tallies + node->tally_count;
          tally++) {
         if (tally->kind != TALLY_SAMPLE)
@@ -197,8 +169,9 @@ static void add_samples(struct call_tree *tree, uint32_t index, bool with_lines)
                                 .time = time * tally->amount / total,
                                 .thread_time = thread_time * tally->amount / total};
         uint32_t at = index;
-        for (uint32_t depth = MIN(dropped, tally->caller_count); depth <= tally->caller_count; depth++)
-            at = add_sample_to(tree, at, outer_function(tally, depth), sample);
+        sample_stack_list(frames, tree->model, tally);
+        for (guint i = 0; i < frames->len; i++)
+            at = add_sample_to(tree, at, ((const struct model_place *)frames->pdata[i])->function, sample);
         if (with_lines && tally->place->line) {
             g_autofree char *line =
                 g_strdup_printf("%s:%d", text_file_name(tally->place->file), tally->place->line);

@@ -20,11 +20,14 @@
 #include <pthread.h>
 #include <stdio.h>
 
+enum { ALIAS_SHIFT = 48 };
+
 /* One file at one address, however often it is loaded there. */
 struct module {
     struct image_module record, *stored;
-    uint32_t number; /* 0 in a repetition: see bring_to_front */
+    uint32_t number; /* 0 in a repetition or an alias: see bring_to_front and code_lasting_address */
     const char *loader_name;
+    bool has_alias;
     uint32_t unchecked; /* the first of `modules` that may hide it */
     struct module *next;
 };
@@ -185,6 +188,28 @@ uint32_t profiler_note_code(uintptr_t address)
     __atomic_store_n(&module->next, loaded_modules, __ATOMIC_RELEASE);
     __atomic_store_n(&loaded_modules, module, __ATOMIC_RELEASE);
     return module->number;
+}
+
+/* A library is listed once more, with its number above the 48 bits of its addresses. No other can come there.
+ */
+uint64_t code_lasting_address(uintptr_t address)
+{
+    uint32_t number = profiler_note_code(address);
+    struct module *module = number && number <= UINT16_MAX ? roster_item(&modules, number - 1) : NULL;
+    if (!module || !*module->loader_name || module->record.end >> ALIAS_SHIFT)
+        return address;
+    uint64_t distance = (uint64_t)number << ALIAS_SHIFT;
+    if (!__atomic_load_n(&module->has_alias, __ATOMIC_ACQUIRE)) {
+        RTS_LOCKED;
+        struct image_module alias = module->record;
+        alias.bias += distance;
+        alias.start += distance;
+        alias.end += distance;
+        if (!module->has_alias && !add(&alias, 0))
+            return address;
+        __atomic_store_n(&module->has_alias, true, __ATOMIC_RELEASE);
+    }
+    return address + distance;
 }
 
 static int has_place(struct dl_phdr_info *info, size_t size, void *module)

@@ -14,6 +14,9 @@ const char *code_function_at(uintptr_t address);
 const char *code_demangle(const char *text);
 /* The number of the module that holds the address, if it is listed; else 0. Safe in a signal handler. */
 uint32_t code_listed_module(uintptr_t address);
+/* Lists the address's module, and returns what to record: an address that readers give to this module even if
+ * another is loaded in its place later. Safe in a signal handler. */
+uint64_t code_lasting_address(uintptr_t address);
 
 /* Call it after a dlclose. Tells the observers of each listed module that is no longer loaded. */
 void code_check_modules(void);

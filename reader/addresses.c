@@ -29,13 +29,14 @@ struct module {
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
 static struct symbols *symbols;
-static struct catalog modules, answers;
+static struct catalog modules, answers, region_names;
 
 static void begin(void)
 {
     pthread_rwlock_wrlock(&lock);
     if (!answers.index) {
         catalog_init(&modules, sizeof(struct module));
+        catalog_init(&region_names, sizeof(const char *));
         catalog_init(&answers, sizeof(struct symbol));
     }
 }
@@ -230,10 +231,30 @@ static void resolve_timers(struct profile *profile)
         pthread_rwlock_unlock(&lock);
 }
 
+void names_rename_region(const char *name, const char *better)
+{
+    begin();
+    *(const char **)catalog_get(&region_names, name, strlen(name)) = intern(better);
+    pthread_rwlock_unlock(&lock);
+}
+
+static void rename_regions(struct profile *profile)
+{
+    pthread_rwlock_rdlock(&lock);
+    for (uint32_t i = 1; region_names.index && catalog_size(&region_names) && i < profile->timer_count; i++) {
+        struct profile_string *name = &profile->timers[i].name;
+        const char **better = catalog_find(&region_names, name->text, name->length);
+        if (better)
+            *name = (struct profile_string){*better, strlen(*better)};
+    }
+    pthread_rwlock_unlock(&lock);
+}
+
 bool names_adopt(struct profile *profile)
 {
     disown_later_files(profile);
     resolve_timers(profile);
+    rename_regions(profile);
     return learn_stored(profile);
 }
 

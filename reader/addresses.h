@@ -12,6 +12,8 @@ struct symbol names_of_sample(const struct profile_module *module, uint64_t addr
 /* Learns the names that a profile has stored, and names its TIMER_COMPILED timers that have no name yet.
  * False if some of the names are garbled. */
 bool names_adopt(struct profile *profile);
+/* Profiles that are adopted from now on get the better name too. */
+void names_rename_region(const char *name, const char *better);
 
 /* The names found so far, in a fixed order: an archive keeps them, to outlive the binaries. */
 void names_pack(GString *packed);

@@ -177,8 +177,8 @@ static const char *region_name(struct symbols *symbols, const struct profile_mod
 {
     struct symbol symbol = symbol_at(symbols, module, address);
     if (!symbol.file[0])
-        return names_format(&symbols->names, "OpenMP parallel in %s", symbol.function);
-    return names_format(&symbols->names, "OpenMP parallel in %s (%s:%d)", symbol.function,
+        return names_format(&symbols->names, REGION_NAME_START "%s", symbol.function);
+    return names_format(&symbols->names, REGION_NAME_START "%s (%s:%d)", symbol.function,
                         basename(symbol.file), symbol.line);
 }
 

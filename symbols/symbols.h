@@ -4,6 +4,8 @@
 
 #include "format/profile.h"
 
+#define REGION_NAME_START "OpenMP parallel in "
+
 /* Strings last until symbols_close. */
 struct symbol {
     /* Demangled, as in "n::A::f(int)" or "module::procedure". For a file that is stripped, missing

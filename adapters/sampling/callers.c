@@ -3,7 +3,7 @@
 #include "adapters/sampling/own_stack.h"
 #include "format/checksum.h"
 #include "format/sampling.h"
-#include "profiler/profiler.h"
+#include "profiler/code.h"
 #include "rts/pair_map.h"
 
 static struct pair_map chains; /* from the hash of the addresses, and whether they are all, to their record */
@@ -39,10 +39,8 @@ static const struct image_callers *add_chain(uint64_t hash, const uintptr_t *add
     struct image_callers head = {.record.kind = IMAGE_CALLERS, .count = count, .is_whole = is_whole};
     if (!(chain = profiler_append(&head, sizeof head, sizeof head + count * sizeof head.addresses[0])))
         return NULL;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i++)
         chain->addresses[i] = addresses[i];
-        profiler_note_code(addresses[i] - 1);
-    }
     __atomic_store_n(&chain->number, ++chain_count, __ATOMIC_RELEASE);
     pair_map_put(&chains, hash, is_whole, chain);
     return chain;
@@ -55,6 +53,8 @@ uint32_t callers_record(const ucontext_t *context)
     struct unwind_result walk = own_stack_walk(&interrupted, addresses, MAX_CALLERS);
     if (!walk.count)
         return 0;
+    for (size_t i = 0; i < walk.count; i++)
+        addresses[i] = code_lasting_address(addresses[i] - 1) + 1;
     uint64_t hash = XXH3_64bits(addresses, walk.count * sizeof addresses[0]);
     bool is_whole = walk.end == UNWIND_WHOLE;
     const struct image_callers *chain = pair_map_get(&chains, hash, is_whole);

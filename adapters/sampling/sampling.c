@@ -1,6 +1,7 @@
 /* Counts, beneath the open timer, the addresses at which each thread spends its CPU time. */
 #include "adapters/sampling/sampling.h"
 
+#include "profiler/code.h"
 #include "profiler/tally.h"
 #include "profiler/timing.h"
 #include "rts/signals/stacks.h"
@@ -17,12 +18,10 @@ static void take_sample(const ucontext_t *context, unsigned periods)
 {
     if (!profiler_self.thread && (profiler_self.top == BUSY_FRAME || !profiler_thread_in_handler()))
         return;
-    uintptr_t address = interrupted_address(context);
+    uint64_t address = code_lasting_address(interrupted_address(context));
     uint32_t callers = rts_settings.sample_unwind ? callers_record(context) : 0;
     struct image_tally *tally =
         profiler_tally(IMAGE_KIND(TALLY_SAMPLE, callers), profiler_current_node(), address);
-    if (!tally->count)
-        profiler_note_code(address);
     tally->amount += periods * period_ns;
     tally->count++;
 }

@@ -257,6 +257,7 @@ struct model *sums_finish(struct sums *sums, struct run *run, const struct filte
     model->storage->sums = sums;
     model->storage->blocks = g_ptr_array_new_with_free_func(g_free);
     ensure_root(sums);
+    finish_regions(sums);
     finish_ranks(model);
     finish_timers(model, filter);
     renumber_stacks(model);

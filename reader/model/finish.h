@@ -36,6 +36,8 @@ typedef int key_order(const struct model *model, const void *a, const void *b);
 GPtrArray *sort_table(struct model *model, enum table table, key_order *order);
 struct spread spread_of(const struct model *model, const struct spread_sum *sum);
 
+/* Before the timers. */
+void finish_regions(struct sums *sums);
 /* Places, tallies, call sites and sampled functions: after timers and nodes. */
 void finish_addresses(struct model *model);
 

@@ -1,5 +1,7 @@
 #include "reader/model/finish.h"
 
+#include "reader/support/readable.h"
+
 static int order_places(const struct model *model G_GNUC_UNUSED, const void *left, const void *right)
 {
     const struct place_key *a = left, *b = right;
@@ -16,9 +18,31 @@ static void finish_places(struct model *model)
     for (guint i = 0; i < sums->len; i++) {
         const struct place_key *key = catalog_key(sums->pdata[i]);
         struct symbol symbol = place_symbol(key);
-        model->storage->places[i] = (struct model_place){key->module,     key->build_id, key->offset,
-                                                         symbol.function, symbol.file,   symbol.line};
+        size_t hosts = 0;
+        for (const struct symbol *frame = symbol.outer; frame; frame = frame->outer)
+            hosts++;
+        struct model_place *place = &model->storage->places[i], *next = NULL;
+        if (hosts)
+            ALLOCATE(model, next, hosts);
+        for (const struct symbol *frame = &symbol; frame; frame = frame->outer) {
+            struct model_place *outer = frame->outer ? next++ : NULL;
+            *place = (struct model_place){key->module, key->build_id, key->offset, frame->function,
+                                          frame->file, frame->line,   outer};
+            place = outer;
+        }
     }
+}
+
+bool model_place_has_name(const struct model_place *place)
+{
+    return *place->module && !g_str_equal(place->function, text_file_name(place->module));
+}
+
+bool model_place_runs_openmp(const struct model_place *place)
+{
+    const char *file = text_file_name(place->module);
+    return g_str_has_prefix(file, "libgomp") || g_str_has_prefix(file, "libomp.") ||
+           g_str_has_prefix(file, "libiomp") || g_str_has_prefix(file, "libnvomp");
 }
 
 static const struct model_place *place_of(const struct model *model, const struct place_sum *place)

@@ -43,6 +43,7 @@ struct model_place {
     uint64_t offset;               /* as recorded: a call site's is its return address */
     const char *function, *file;   /* see struct symbol */
     int line;
+    const struct model_place *outer; /* the same address, in the function into which this one is inlined */
 };
 
 /* The tallies of the kinds below TALLY_FIRST_MPI_KIND, summed over ranks and threads. */
@@ -177,6 +178,11 @@ struct model {
  * In a team, all but the leader get NULL and no error. */
 struct model *model_build(struct run *run, const struct filter *filter, GError **error);
 void model_free(struct model *model);
+
+/* False for a sample or caller that goes by its module's name. */
+bool model_place_has_name(const struct model_place *place);
+/* Whether the place is in an OpenMP runtime. */
+bool model_place_runs_openmp(const struct model_place *place);
 
 /* The index in model.ranks, or MODEL_NONE. */
 uint32_t model_find_rank(const struct model *model, uint32_t rank);

@@ -62,3 +62,12 @@ void *catalog_search_or_add(struct catalog *catalog, const void *key, size_t len
     catalog->latest = entry;
     return entry + 1;
 }
+
+void catalog_rename(struct catalog *catalog, void *item, const char *text)
+{
+    struct catalog_entry *entry = (struct catalog_entry *)item - 1, renamed = probe(text, strlen(text));
+    g_hash_table_remove(catalog->index, entry);
+    renamed.id = entry->id;
+    *entry = renamed;
+    g_hash_table_add(catalog->index, entry);
+}

@@ -29,6 +29,8 @@ void catalog_clear(struct catalog *catalog);
 void *catalog_search_or_add(struct catalog *catalog, const void *key, size_t length);
 /* NULL if the key is absent. Changes nothing, so threads may share it. */
 void *catalog_find(const struct catalog *catalog, const void *key, size_t length);
+/* Gives an item another key: a text that no item has, and that outlives the catalog. */
+void catalog_rename(struct catalog *catalog, void *item, const char *text);
 
 /* The key's item, which starts as zeroes. */
 static inline void *catalog_get(struct catalog *catalog, const void *key, size_t length)

@@ -87,8 +87,8 @@ def test_call_sites_of_all_ranks_reach_the_leader_of_a_team(work):
     before = work.run("tarry", "mpi", "--json", "run").stdout
     os.unlink(program)
     assert "ring.c" in before and work.run("tarry", "mpi", "--json", "run").stdout == before
-    alone = work.run("tarry", "report", "--json", "--ranks=1", "run").stdout
-    assert work.mpirun(2, "tarry", "report", "--json", "--ranks=1", "run").stdout == alone
+    alone = work.run("tarry", "report", "--json", "--rank=1", "run").stdout
+    assert work.mpirun(2, "tarry", "report", "--json", "--rank=1", "run").stdout == alone
 
 
 @pytest.mark.parametrize("offset, value", [(16, 1 << 31), (20, 0)])
