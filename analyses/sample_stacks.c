@@ -61,6 +61,8 @@ static struct word bare_name(const char *name)
 
 static guint find_namesake(const GPtrArray *frames, guint from, const struct model_timer *timer)
 {
+    if (timer->flags & TIMER_BLOCK && timer->line)
+        return frames->len;
     struct word wanted = bare_name(timer->name);
     for (; wanted.length && from < frames->len; from++) {
         struct word word = bare_name(frame_at(frames, from)->function);

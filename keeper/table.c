@@ -16,8 +16,11 @@ static struct table_slot *slot_of(const struct table *table, uint64_t first, uin
 void **table_place(struct table *table, uint64_t first, uint64_t second)
 {
     if (2 * table->count >= table->capacity) {
-        struct table larger = {.count = table->count,
-                               .capacity = table->capacity ? 2 * table->capacity : 256};
+        struct table larger = {.capacity = 256};
+        for (size_t i = 0; i < table->capacity; i++)
+            larger.count += table->slots[i].value != NULL;
+        while (larger.capacity < 4 * larger.count)
+            larger.capacity *= 2;
         if (!(larger.slots = calloc(larger.capacity, sizeof *larger.slots)))
             return NULL;
         for (size_t i = 0; i < table->capacity; i++)

@@ -10,7 +10,8 @@ struct table {
         uint64_t first, second;
         void *value; /* NULL in a free slot */
     } * slots;
-    size_t count, capacity;
+    size_t count; /* also of the places that were left NULL */
+    size_t capacity;
 };
 
 /* Where the pair's value is, until the next call: NULL there if it is new. NULL if memory ran out. */

@@ -15,7 +15,7 @@ def paths_to(work, function):
     return [path for path in call_paths(work) if path.endswith(f"/{function}")]
 
 
-@pytest.mark.parametrize("linked, start", [(False, "main"), (True, "one step")])
+@pytest.mark.parametrize("linked, start", [(False, "main"), (True, "kernel")])
 def test_one_hot_stack_keeps_its_callers_and_inlined_functions(work, linked, start):
     program = work.build(STACKS, *PLAIN, linked=linked)
     work.run(*UNWIND, program)

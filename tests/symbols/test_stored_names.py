@@ -9,7 +9,7 @@ import pytest
 
 from host_files import edit_images
 from records import call_paths, change_record
-from support import PROGRAMS
+from support import PROGRAMS, TESTS
 
 SOURCE = PROGRAMS / "symbols/changing.c"
 NAMES, MODULE = 0x900, 6
@@ -97,3 +97,8 @@ def test_garbled_names_are_reported(work, offset, value):
     run(work, "./app", "true")
     change_record(work, NAMES, offset, "<I", value)
     assert re.search("garbled record of names", work.run("tarry", "report", status=2).stderr)
+
+
+def test_names_that_an_earlier_build_stored(work):
+    shutil.copytree(TESTS / "data/names", work.path / "tarry-data")
+    assert "main/advance/solve/sweep/kernel/stacks.c:10" in call_paths(work)

@@ -21,7 +21,7 @@ __attribute__((noinline)) void solve(void)
 
 __attribute__((noinline)) void advance(void)
 {
-    TARRY_BLOCK("one step");
+    TARRY_BLOCK("kernel");
     solve();
 }
 
