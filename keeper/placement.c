@@ -35,23 +35,34 @@ static char **remembered_cpus(struct member *member, uint32_t index)
     return &member->thread_cpus[index];
 }
 
+static bool is_running(const struct image_thread *thread)
+{
+    return !thread->end && !(thread->flags & THREAD_TRACK);
+}
+
+static const char *known_cpus(const struct snapshot *snapshot, struct member *member,
+                              const struct image_thread *thread, uint32_t index)
+{
+    char **seen = is_running(thread) ? remembered_cpus(member, index) : NULL;
+    return seen && *seen ? *seen : snapshot_text(snapshot, thread->cpus);
+}
+
 /* A thread says where it may run when it starts and ends, but may be bound in between, and then killed. */
-static const char *cpus_of(struct snapshot *snapshot, const struct visit *visit, struct image_thread *thread,
-                           uint32_t index)
+static const char *update_cpus(struct snapshot *snapshot, const struct visit *visit,
+                               struct image_thread *thread, uint32_t index)
 {
     static struct cpu_lister lister;
-    const char *own = snapshot_text(snapshot, thread->cpus);
-    char **seen = thread->end || thread->flags & THREAD_TRACK ? NULL : remembered_cpus(visit->member, index);
+    char **seen = is_running(thread) ? remembered_cpus(visit->member, index) : NULL;
     bool shares_ids = visit->pid && (uint32_t)visit->pid == snapshot->image->identity.pid;
     if (seen && shares_ids && thread->tid &&
         sched_getaffinity((pid_t)thread->tid, sizeof lister.bits, (cpu_set_t *)lister.bits) == 0) {
         free(*seen);
         *seen = strdup(cpu_lister_list(&lister));
     }
-    if (!seen || !*seen || strcmp(*seen, own) == 0)
-        return own;
-    thread->cpus = snapshot_add_string(snapshot, *seen);
-    return *seen;
+    const char *cpus = known_cpus(snapshot, visit->member, thread, index);
+    if (strcmp(cpus, snapshot_text(snapshot, thread->cpus)) != 0)
+        thread->cpus = snapshot_add_string(snapshot, cpus);
+    return cpus;
 }
 
 static void add_places(struct snapshot *snapshot, const struct topology *topology, const char *prefix,
@@ -82,14 +93,20 @@ static void add_number(struct snapshot *snapshot, const char *key, uint32_t numb
     snapshot_add_metadata(snapshot, key, text);
 }
 
-/* The process may run where its first thread may. */
-static void describe_process(struct snapshot *snapshot, const struct topology *topology,
-                             const struct image_thread *first, const char *cpus)
+static void add_cpus(unsigned long *bits, const char *cpus)
+{
+    for (struct number_range range; range_list_next(&cpus, &range);)
+        for (uint32_t cpu = range.first; cpu <= range.last && cpu < MOST_CPUS; cpu++)
+            bits[cpu / LONG_WIDTH] |= 1UL << cpu % LONG_WIDTH;
+}
+
+static void describe_process(struct snapshot *snapshot, const struct topology *topology, const char *cpus)
 {
     struct image_metadata *pair;
     FOR_EACH_RECORD (pair, IMAGE_METADATA, snapshot)
-        if (strcmp(snapshot_text(snapshot, pair->key), METADATA_CPUS) == 0)
-            pair->value = first->cpus;
+        if (*cpus && strcmp(snapshot_text(snapshot, pair->key), METADATA_CPUS) == 0 &&
+            strcmp(snapshot_text(snapshot, pair->value), cpus) != 0)
+            pair->value = snapshot_add_string(snapshot, cpus);
     if (!topology)
         return;
     add_number(snapshot, METADATA_HOST_CPUS, topology->cpu_count);
@@ -99,23 +116,33 @@ static void describe_process(struct snapshot *snapshot, const struct topology *t
     add_places(snapshot, topology, "", cpus);
 }
 
+static void describe_thread(struct snapshot *snapshot, const struct topology *topology, uint32_t index,
+                            const char *cpus)
+{
+    char prefix[24], key[64];
+    snprintf(prefix, sizeof prefix, "Thread %u ", index);
+    snprintf(key, sizeof key, "%s" METADATA_CPUS, prefix);
+    snapshot_add_metadata(snapshot, key, cpus);
+    add_places(snapshot, topology, prefix, cpus);
+}
+
+/* The process may run where any of its threads may. */
 void placement_describe(struct snapshot *snapshot, const struct visit *visit)
 {
     const struct topology *topology = topology_for(snapshot->image);
-    const char *process_cpus = "";
+    unsigned long bits[MOST_CPUS / LONG_WIDTH] = {0};
     uint32_t index = 0;
     struct image_thread *thread;
+    FOR_EACH_RECORD (thread, IMAGE_THREAD, snapshot)
+        add_cpus(bits, update_cpus(snapshot, visit, thread, index++));
+    char process_cpus[CPU_LIST_SIZE];
+    range_list_of_bits(process_cpus, sizeof process_cpus, bits, MOST_CPUS);
+    describe_process(snapshot, topology, process_cpus);
+    index = 0;
     FOR_EACH_RECORD (thread, IMAGE_THREAD, snapshot) {
-        const char *cpus = cpus_of(snapshot, visit, thread, index);
-        if (index == 0) {
-            describe_process(snapshot, topology, thread, process_cpus = cpus);
-        } else if (topology && *cpus && strcmp(cpus, process_cpus) != 0) {
-            char prefix[24], key[64];
-            snprintf(prefix, sizeof prefix, "Thread %u ", index);
-            snprintf(key, sizeof key, "%s" METADATA_CPUS, prefix);
-            snapshot_add_metadata(snapshot, key, cpus);
-            add_places(snapshot, topology, prefix, cpus);
-        }
+        const char *cpus = known_cpus(snapshot, visit->member, thread, index);
+        if (topology && *cpus && strcmp(cpus, process_cpus) != 0)
+            describe_thread(snapshot, topology, index, cpus);
         index++;
     }
 }

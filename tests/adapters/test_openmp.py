@@ -1,4 +1,5 @@
 """OpenMP with GCC's libgomp, with LLVM's libomp, and with GCC's code on libomp."""
+import os
 import re
 import sys
 
@@ -86,3 +87,12 @@ def test_switched_off(work, compiler):
     program = work.build("openmp/only_regions.c", "-fopenmp", compiler=compiler, linked=False)
     work.run("tarry", "run", "--no-openmp", "--no-sample", program, env=PASSIVE)
     assert calls(work) == {}
+
+
+def test_a_rank_has_the_cpus_of_all_its_bound_threads(work):
+    cpus = sorted(os.sched_getaffinity(0))[:2]
+    if len(cpus) < 2:
+        pytest.skip("needs two CPUs")
+    work.run("tarry", "run", work.build("openmp/only_regions.c", "-fopenmp", linked=False),
+             env={**PASSIVE, "OMP_PROC_BIND": "true", "OMP_PLACES": "{%d},{%d}" % tuple(cpus)})
+    assert re.split("[-,]", work.json("report")["ranks"][0]["cpus"]) == [str(cpu) for cpu in cpus]
