@@ -139,6 +139,14 @@ struct image_frame *calls_push(struct thread *thread, struct image_frame *top, u
     return push_node(thread, top, node, timer);
 }
 
+struct image_frame *calls_resume(struct thread *thread, struct image_frame *top, uint32_t timer)
+{
+    struct image_frame *frame = calls_push(thread, top, timer);
+    if (frame)
+        frame->cached_node->calls--;
+    return frame;
+}
+
 static void close_parameter(const struct image_frame *frame, struct frame_extra *extra, uint64_t elapsed)
 {
     struct image_node *row = extra->parameter;

@@ -6,6 +6,8 @@
 
 /* Enters the timer above `top` and returns its frame; NULL if memory ran out. */
 struct image_frame *calls_push(struct thread *thread, struct image_frame *top, uint32_t timer);
+/* The same for the next part of a call that has been counted already, perhaps on another thread. */
+struct image_frame *calls_resume(struct thread *thread, struct image_frame *top, uint32_t timer);
 /* Ends the innermost call, of whatever kind, and returns the new top; NULL after the root. */
 struct image_frame *calls_pop(struct thread *thread, struct image_frame *top, uint64_t now);
 

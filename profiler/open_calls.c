@@ -25,6 +25,17 @@ tarry_timer *tarry_current_timer(void)
     return frame->node == NODE_ROOT ? NULL : &timer_numbered(frame->timer & KEY_TIMER_MASK)->handle;
 }
 
+bool profiler_resume(tarry_timer *timer)
+{
+    uint32_t id = profiler_timer_id(timer);
+    struct image_frame *top = id && profiler_may_start(timer) ? hold_own_stack() : NULL;
+    if (!top)
+        return false;
+    struct image_frame *frame = calls_resume(profiler_self.thread, top, id);
+    profiler_release(frame ? frame : top);
+    return frame;
+}
+
 void tarry_stop_all(void)
 {
     struct image_frame *top = hold_own_stack();

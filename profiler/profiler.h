@@ -53,6 +53,9 @@ tarry_timer *profiler_timer_create(tarry_timer **slot, const struct timer_spec *
     TARRY_PRIVATE(profiler_timer_create);
 tarry_timer *profiler_timer_find(const struct timer_spec *spec) TARRY_PRIVATE(profiler_timer_find);
 
+/* As tarry_timer_start, for the next part of a call that has been counted already. */
+bool profiler_resume(tarry_timer *timer);
+
 /* Counts one call of the timer that takes no time. */
 void profiler_mark(tarry_timer *timer);
 

@@ -27,7 +27,7 @@ static void run_task(void *block)
     if (head->is_loop)
         memcpy(data, head->words, 2 * sizeof head->words[0]);
     struct task task;
-    team_task_begin(&task);
+    team_task_begin(&task, false);
     head->body(data);
     team_task_end(&task);
 }

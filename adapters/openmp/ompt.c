@@ -116,7 +116,8 @@ static void task_schedule(ompt_data *prior, int status, ompt_data *next)
     } else if (is_switch && next && team_self.state != MEMBER_SERIAL && (task = malloc(sizeof *task))) {
         *task = (struct running_task){.outer = innermost, .self = next, .interrupted = prior};
         innermost = task;
-        team_task_begin(&task->task);
+        team_task_begin(&task->task, next->value); /* which is the tool's to use, and starts at 0 */
+        next->value = true;
     }
 }
 

@@ -112,16 +112,17 @@ void team_wait_end(enum team_wait wait)
     team_self.waiting = NULL;
 }
 
-void team_task_begin(struct task *task)
+void team_task_begin(struct task *task, bool is_resumed)
 {
-    static tarry_timer *timer;
+    static tarry_timer *slot;
+    tarry_timer *timer = timer_in(&slot, "OpenMP task", TIMER_PARALLEL, 0);
     task->before = team_self;
     stop(team_self.waiting);
     if (team_self.state == MEMBER_RESTING)
         tarry_parent_adopt(team_self.region);
-    team_self = (struct member){.state = MEMBER_IN_TASK,
-                                .running = start(timer_in(&timer, "OpenMP task", TIMER_PARALLEL, 0)),
-                                .region = team_self.region};
+    bool has_started = is_resumed ? profiler_resume(timer) : tarry_timer_start(timer);
+    team_self = (struct member){
+        .state = MEMBER_IN_TASK, .running = has_started ? timer : NULL, .region = team_self.region};
     sampling_is_muted = false;
 }
 

@@ -45,8 +45,9 @@ void team_share_end(void);
 void team_wait_begin(enum team_wait wait);
 void team_wait_end(enum team_wait wait);
 
-/* An explicit task interrupts the thread's wait, or its rest in the closing barrier. */
-void team_task_begin(struct task *task);
+/* An explicit task interrupts the thread's wait, or its rest in the closing barrier. An untied one
+ * may run in parts, which are one call. */
+void team_task_begin(struct task *task, bool is_resumed);
 void team_task_end(const struct task *task);
 
 #endif

@@ -69,6 +69,14 @@ def test_tasks_with_constructors(work):
     assert calls(work)["R/OpenMP task"] == 5
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_an_untied_task_is_one_call_with_the_time_of_all_its_parts(work, compiler):
+    work.run("tarry", "run", work.build("openmp/untied.c", "-fopenmp", compiler=compiler, linked=False), env=PASSIVE)
+    assert sum(count for path, count in calls(work).items() if path.endswith("OpenMP task")) == 10
+    tasks = [work.exported(f"profile.0.0.{thread}").rows.get("OpenMP task") for thread in (0, 1)]
+    assert sum(row.excl for row in tasks if row) >= 20000
+
+
 def test_linker_has_dropped_libgomp(work):
     work.run(work.build("openmp/only_regions.c", "-fopenmp", "-Wl,--as-needed"), env=PASSIVE)
     assert calls(work)["R"] == 2
