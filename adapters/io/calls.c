@@ -5,6 +5,7 @@
 #include "rts/build_check.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define GROUP "TAU_IO"
@@ -44,18 +45,23 @@ static void stop(void)
     __atomic_store_n(&is_awaiting, false, __ATOMIC_RELAXED);
 }
 
-static void finish(void)
+static void finish(int status, void *unused)
 {
-    io_count_stream_buffers();
+    (void)status, (void)unused;
+    if (__atomic_load_n(&is_counting, __ATOMIC_ACQUIRE))
+        io_flush_streams();
     stop();
 }
 
 __attribute__((constructor)) static void observe(void)
 {
-    static struct observer observer = {
-        .awaited = await, .started = start, .finishing = finish, .forked = stop};
-    if (rts_build_is(BUILD_NAME, "io"))
-        profiler_observe(&observer);
+    static struct observer observer = {.awaited = await, .started = start, .forked = stop};
+    if (!rts_build_is(BUILD_NAME, "io"))
+        return;
+    profiler_observe(&observer);
+    /* Libraries write in their destructors, as Fortran's does. A handler from before the program's start runs
+     * after those, and before libtarry's, which saves the profile. */
+    on_exit(finish, NULL);
 }
 
 static struct io_call plan(enum io_operation operation)

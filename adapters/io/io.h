@@ -61,7 +61,7 @@ void io_end_copy(const struct io_call *call, int from, int to, ssize_t result);
 
 /* From now on, the calls that C's streams make are counted too. */
 void io_watch_streams(void);
-/* Counts what streams still hold as written: exit flushes them only after the profile is saved. */
-void io_count_stream_buffers(void);
+/* Writes what the streams of files still hold: exit would do so only after the profile is saved. */
+void io_flush_streams(void);
 
 #endif

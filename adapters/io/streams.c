@@ -120,16 +120,16 @@ void io_watch_streams(void)
 }
 
 /* Walks the list as libc itself does at exit. */
-void io_count_stream_buffers(void)
+void io_flush_streams(void)
 {
     if (!all_streams || !lock_streams || !unlock_streams)
         return;
+    RTS_KEEP_ERRNO;
     lock_streams();
     for (FILE *stream = *all_streams; stream; stream = stream->_chain) {
-        size_t bytes = __fpending(stream);
-        if (bytes) {
-            struct io_call call = io_begin(IO_WRITE, stream->_fileno);
-            io_end(&call, (ssize_t)bytes);
+        if (__fpending(stream) && io_file_of(stream->_fileno) && ftrylockfile(stream) == 0) {
+            fflush_unlocked(stream);
+            funlockfile(stream);
         }
     }
     unlock_streams();

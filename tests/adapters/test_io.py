@@ -30,6 +30,12 @@ def test_cxx_and_fortran(work, source):
     assert (read, written) == pytest.approx((size, size), abs=8)  # Fortran rewrites and skips a record's lengths
 
 
+@pytest.mark.parametrize("source, size", [("io/left_open.f90", 13), ("io/left_open.c", 300)])
+def test_what_is_written_at_the_exit(work, source, size):
+    work.run("tarry", "run", "--io", work.build(source, linked=False))
+    assert (work.path / "data").stat().st_size == size and files(work)["data"] == (0, size)
+
+
 def test_mpi_io_is_counted_by_file_and_stays_mpi_time(work):
     work.mpirun(2, "tarry", "run", "--io", work.build("io/parallel.c", mpi=True, linked=False))
     assert files(work)["data"] == (0, 10000)
