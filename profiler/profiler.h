@@ -87,6 +87,7 @@ struct observer {
     void (*forked)(void);         /* in the child, whose image is new; `started` follows on first use */
     void (*reset)(void);          /* after tarry_reset */
     void (*unloaded)(uintptr_t start, uintptr_t end); /* dlclose has removed this code */
+    void (*mpi_file_opening)(const char *name);       /* see profiler_mpi_file_opening */
     struct observer *next;
 };
 /* Starts nothing. The observer is static. It hears at once of a start, or a candidacy, that it has missed. */
@@ -97,6 +98,8 @@ void profiler_mpi_initialized(int rank, int world_size) TARRY_PRIVATE(profiler_m
 void profiler_mpi_finalizing(void) TARRY_PRIVATE(profiler_mpi_finalizing);
 void profiler_mpi_finalized(void) TARRY_PRIVATE(profiler_mpi_finalized);
 void profiler_mpi_aborting(int error_code) TARRY_PRIVATE(profiler_mpi_aborting);
+/* Before PMPI_File_open, with the name that the program gave. */
+void profiler_mpi_file_opening(const char *name) TARRY_PRIVATE(profiler_mpi_file_opening);
 
 /* The image as it is now, with compiled functions named, from malloc; NULL if memory ran out. */
 void *profiler_copy_image(size_t *size) TARRY_PRIVATE(profiler_copy_image);

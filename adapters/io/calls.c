@@ -55,7 +55,8 @@ static void finish(int status, void *unused)
 
 __attribute__((constructor)) static void observe(void)
 {
-    static struct observer observer = {.awaited = await, .started = start, .forked = stop};
+    static struct observer observer = {
+        .awaited = await, .started = start, .forked = stop, .mpi_file_opening = io_name_mpi_file};
     if (!rts_build_is(BUILD_NAME, "io"))
         return;
     profiler_observe(&observer);
@@ -71,11 +72,18 @@ static struct io_call plan(enum io_operation operation)
         !profiler_may_start(timers[operation]))
         return call;
     const tarry_timer *caller = tarry_current_timer();
-    uint32_t flags = caller ? timer_of(caller)->flags : 0;
-    /* What MPI does with files is its own affair, except in MPI-IO. */
-    call.is_counted = !(flags & TIMER_MPI) || flags & TIMER_IO;
-    call.timer = flags & TIMER_MPI ? NULL : timers[operation];
+    bool is_in_mpi = caller && timer_of(caller)->flags & TIMER_MPI;
+    call.is_counted = !is_in_mpi || io_has_mpi_files();
+    call.timer = is_in_mpi ? NULL : timers[operation];
     return call;
+}
+
+/* Any MPI call may move the data of a non-blocking access. What else MPI does with files is its own affair.
+ */
+static struct io_file *file_counted_by(const struct io_call *call, int descriptor)
+{
+    struct io_file *file = call->is_counted ? io_file_of(descriptor) : NULL;
+    return file && (call->timer || __atomic_load_n(&file->is_of_mpi_io, __ATOMIC_RELAXED)) ? file : NULL;
 }
 
 static struct io_call enter(struct io_call call)
@@ -135,7 +143,7 @@ struct io_call io_begin(enum io_operation operation, int descriptor)
         profiler_start_candidate();
     }
     struct io_call call = plan(operation);
-    call.is_counted = call.is_counted && (call.file = io_file_of(descriptor));
+    call.is_counted = (call.file = file_counted_by(&call, descriptor));
     return enter(call);
 }
 
@@ -158,7 +166,8 @@ void io_end_close(const struct io_call *call, int descriptor)
 struct io_call io_begin_open(const char *path)
 {
     struct io_call call = plan(IO_OPEN);
-    call.is_counted = call.is_counted && path && io_path_counts(path);
+    call.is_named_to_mpi = path && io_has_mpi_files() && io_is_named_to_mpi(path);
+    call.is_counted = call.is_counted && path && io_path_counts(path) && (call.timer || call.is_named_to_mpi);
     return enter(call);
 }
 
@@ -166,14 +175,17 @@ void io_end_open(const struct io_call *call, int descriptor)
 {
     uint64_t ticks = call->is_counted ? leave(call) : 0;
     io_forget((unsigned)descriptor, (unsigned)descriptor);
+    struct io_file *file = call->is_counted || call->is_named_to_mpi ? io_file_of(descriptor) : NULL;
+    if (file && call->is_named_to_mpi)
+        __atomic_store_n(&file->is_of_mpi_io, true, __ATOMIC_RELAXED);
     if (call->is_counted)
-        count(call->node, io_file_of(descriptor), FILE_OTHER, ticks, 0);
+        count(call->node, file, FILE_OTHER, ticks, 0);
 }
 
 struct io_call io_begin_copy(int from, int to)
 {
     struct io_call call = plan(IO_COPY);
-    call.is_counted = call.is_counted && (io_file_of(from) || io_file_of(to));
+    call.is_counted = file_counted_by(&call, from) || file_counted_by(&call, to);
     return enter(call);
 }
 
@@ -182,7 +194,7 @@ void io_end_copy(const struct io_call *call, int from, int to, ssize_t result)
     if (!call->is_counted)
         return;
     uint64_t ticks = leave(call);
-    struct io_file *source = io_file_of(from), *target = io_file_of(to);
+    struct io_file *source = file_counted_by(call, from), *target = file_counted_by(call, to);
     ticks /= source && target ? 2 : 1;
     count(call->node, source, FILE_READ, ticks, result);
     count(call->node, target, FILE_WRITE, ticks, result);

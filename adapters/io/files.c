@@ -100,3 +100,31 @@ void io_forget(unsigned first, unsigned last)
     for (unsigned descriptor = first; descriptor <= last && descriptor <= highest; descriptor++)
         __atomic_store_n(&by_descriptor[descriptor], NULL, __ATOMIC_RELAXED);
 }
+
+static struct map mpi_names;
+static bool has_mpi_names;
+
+/* MPI may put a folder before a name, or take a prefix such as "ufs:" from it. */
+static uint64_t hash_of_last_part(const char *path)
+{
+    uint64_t hash = 0;
+    for (; *path; path++)
+        hash = *path == '/' || *path == ':' ? 0 : pair_hash(hash, (unsigned char)*path);
+    return hash;
+}
+
+void io_name_mpi_file(const char *name)
+{
+    if (name && map_set(&mpi_names, hash_of_last_part(name), true))
+        __atomic_store_n(&has_mpi_names, true, __ATOMIC_RELAXED);
+}
+
+bool io_has_mpi_files(void)
+{
+    return __atomic_load_n(&has_mpi_names, __ATOMIC_RELAXED);
+}
+
+bool io_is_named_to_mpi(const char *path)
+{
+    return map_get(&mpi_names, hash_of_last_part(path));
+}

@@ -21,12 +21,13 @@ enum io_operation {
 struct io_file {
     image_string_id path;
     image_string_id events[2]; /* by FILE_READ and FILE_WRITE, once needed */
+    bool is_of_mpi_io;         /* the program has opened it through MPI */
 };
 
 struct io_call {
-    bool is_counted;
+    bool is_counted, is_named_to_mpi;
     enum io_operation operation;
-    tarry_timer *timer; /* NULL within MPI-IO, whose time it is */
+    tarry_timer *timer; /* NULL within MPI, whose time it is */
     struct io_file *file;
     uint32_t node;
     uint64_t start;
@@ -42,6 +43,11 @@ struct io_file *io_file_of(int descriptor);
 bool io_is_known_as_other(int descriptor);
 /* Call it when descriptors have been closed or replaced. */
 void io_forget(unsigned first, unsigned last);
+
+/* Of the files that MPI opens, only those that the program has named to it are the program's. */
+void io_name_mpi_file(const char *name);
+bool io_has_mpi_files(void);
+bool io_is_named_to_mpi(const char *path);
 
 /* calls.c */
 

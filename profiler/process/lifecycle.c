@@ -206,6 +206,11 @@ void profiler_observe(struct observer *observer)
         observer->awaited();
 }
 
+void profiler_mpi_file_opening(const char *name)
+{
+    FOR_EACH_OBSERVER(mpi_file_opening, name);
+}
+
 void lifecycle_forked(void)
 {
     bool is_candidate = state == RUNNING || state == CANDIDATE;

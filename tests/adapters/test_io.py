@@ -36,9 +36,11 @@ def test_what_is_written_at_the_exit(work, source, size):
     assert (work.path / "data").stat().st_size == size and files(work)["data"] == (0, size)
 
 
-def test_mpi_io_is_counted_by_file_and_stays_mpi_time(work):
-    work.mpirun(2, "tarry", "run", "--io", work.build("io/parallel.c", mpi=True, linked=False))
-    assert files(work)["data"] == (0, 10000)
+@pytest.mark.parametrize("name, env", [("data", {}), ("./link", {}), ("ufs:data", {"OMPI_MCA_io": "^ompio"})])
+def test_mpi_io_is_counted_by_file_and_stays_mpi_time(work, name, env):
+    (work.path / "link").symlink_to("data")
+    work.mpirun(2, "tarry", "run", "--io", work.build("io/parallel.c", mpi=True, linked=False), name, env=env)
+    assert files(work) == {"data": (0, 11000)} and len(work.json("report")["files"]) == 1
     assert not [path for path in call_paths(work) if "MPI_" in path and path.endswith(("/write()", "/read()"))]
 
 
