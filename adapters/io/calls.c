@@ -25,8 +25,9 @@ static void await(void)
 static void start(void)
 {
     static const char *const names[IO_OPERATIONS] = {
-        [IO_READ] = "read()",   [IO_WRITE] = "write()", [IO_COPY] = "sendfile()", [IO_OPEN] = "open()",
-        [IO_CLOSE] = "close()", [IO_SEEK] = "lseek()",  [IO_SYNC] = "fsync()",    [IO_RESIZE] = "ftruncate()",
+        [IO_READ] = "read()",  [IO_WRITE] = "write()",      [IO_COPY] = "sendfile()",
+        [IO_OPEN] = "open()",  [IO_CLOSE] = "close()",      [IO_SEEK] = "lseek()",
+        [IO_SYNC] = "fsync()", [IO_RESIZE] = "ftruncate()", [IO_SUSPEND] = "aio_suspend()",
     };
     for (size_t i = 0; i < IO_OPERATIONS; i++)
         profiler_timer_create(&timers[i], &(struct timer_spec){.name = names[i],

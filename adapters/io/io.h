@@ -15,6 +15,7 @@ enum io_operation {
     IO_SEEK,
     IO_SYNC,
     IO_RESIZE,
+    IO_SUSPEND,
     IO_OPERATIONS
 };
 

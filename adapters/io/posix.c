@@ -2,6 +2,7 @@
 #include "adapters/io/io.h"
 #include "adapters/libc/next.h"
 
+#include <aio.h>
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -70,6 +71,39 @@ PLACINGS(, off_t)
 PLACINGS(64, off64_t)
 ON_DESCRIPTOR(int, fsync, IO_SYNC, (), ())
 ON_DESCRIPTOR(int, fdatasync, IO_SYNC, (), ())
+
+/* libc's own threads do asynchronous I/O unseen, so its bytes count when the program asks for them. libc has
+ * by then noted the operation in the request, with this bit for a 64-bit offset. */
+enum { LIO_WIDE_OFFSET = 128 };
+
+static struct io_call begin_return(int opcode, int fd)
+{
+    opcode &= ~LIO_WIDE_OFFSET;
+    return io_begin(opcode == LIO_READ ? IO_READ : opcode == LIO_WRITE ? IO_WRITE : IO_SYNC, fd);
+}
+
+#define ASYNCHRONOUS(bits)                                                                      \
+    STAND_IN(ssize_t, aio_return##bits, (struct aiocb##bits * request))                         \
+    {                                                                                           \
+        struct io_call call = begin_return(request->aio_lio_opcode, request->aio_fildes);       \
+        ssize_t result = real_aio_return##bits()(request);                                      \
+        io_end(&call, result);                                                                  \
+        return result;                                                                          \
+    }                                                                                           \
+    STAND_IN(int, aio_suspend##bits,                                                            \
+             (const struct aiocb##bits *const list[], int count, const struct timespec *limit)) \
+    {                                                                                           \
+        int fd = -1;                                                                            \
+        for (int i = 0; i < count && fd < 0; i++)                                               \
+            fd = list[i] ? list[i]->aio_fildes : -1;                                            \
+        struct io_call call = io_begin(IO_SUSPEND, fd);                                         \
+        int result = real_aio_suspend##bits()(list, count, limit);                              \
+        io_end(&call, 0);                                                                       \
+        return result;                                                                          \
+    }
+
+ASYNCHRONOUS()
+ASYNCHRONOUS(64)
 
 #define COPY(name, parameters, arguments)              \
     STAND_IN(ssize_t, name, parameters)                \

@@ -30,6 +30,14 @@ def test_cxx_and_fortran(work, source):
     assert (read, written) == pytest.approx((size, size), abs=8)  # Fortran rewrites and skips a record's lengths
 
 
+@pytest.mark.parametrize("flags", [(), ("-D_FILE_OFFSET_BITS=64",)])
+def test_asynchronous_calls(work, flags):
+    work.run("tarry", "run", "--io", work.build("io/asynchronous.c", *flags, linked=False))
+    assert files(work) == {"data": (900, 900)}
+    rows = work.exported().rows
+    assert [rows[name].calls for name in ("write()", "fsync()", "read()", "aio_suspend()")] == [2, 1, 1, 4]
+
+
 @pytest.mark.parametrize("source, size", [("io/left_open.f90", 13), ("io/left_open.c", 300)])
 def test_what_is_written_at_the_exit(work, source, size):
     work.run("tarry", "run", "--io", work.build(source, linked=False))
@@ -40,7 +48,7 @@ def test_what_is_written_at_the_exit(work, source, size):
 def test_mpi_io_is_counted_by_file_and_stays_mpi_time(work, name, env):
     (work.path / "link").symlink_to("data")
     work.mpirun(2, "tarry", "run", "--io", work.build("io/parallel.c", mpi=True, linked=False), name, env=env)
-    assert files(work) == {"data": (0, 11000)} and len(work.json("report")["files"]) == 1
+    assert files(work) == {"data": (0, 11064)} and len(work.json("report")["files"]) == 1
     assert not [path for path in call_paths(work) if "MPI_" in path and path.endswith(("/write()", "/read()"))]
 
 
