@@ -16,6 +16,10 @@ LINT_FLAGS += $(MPI_CFLAGS)
 # Vector loads of fields that have just been stored one by one would stall.
 $(MPI_OBJECTS): private PART_CFLAGS += $(MPI_CFLAGS) -fno-plt -fno-tree-slp-vectorize
 
+# Its last call must be a jump, and sanitizers call it before they are ready.
+MPI_DLSYM_OBJECT := $(call objects,mpi_wrappers/handles.c)
+$(MPI_DLSYM_OBJECT): private override CFLAGS += -O2 -foptimize-sibling-calls -fno-sanitize=all
+
 $(MPI_GENERATOR): $(call objects,$(wildcard mpi_wrappers/generator/*.c) format/mpi_calls.c)
 	$(LINK)
 
@@ -42,7 +46,7 @@ $(BUILD)/obj/mpi_wrappers/wrappers.o: $(BUILD)/generated/mpi_wrappers.c
 $(LIBTARRY_MPI).$(SOVERSION): $(MPI_OBJECTS) $(LIBTARRY) mpi_wrappers/exports.map
 	$(LINK_LIBRARY)
 
-$(BUILD)/lib/libtarry-mpi.a: $(MPI_OBJECTS) | $(BUILD)/lib
+$(BUILD)/lib/libtarry-mpi.a: $(filter-out $(MPI_DLSYM_OBJECT),$(MPI_OBJECTS)) | $(BUILD)/lib
 	$(LINK_ARCHIVE)
 
 PRODUCTS += $(LIBTARRY_MPI) $(BUILD)/lib/libtarry-mpi.a

@@ -53,6 +53,16 @@ def test_fortran_strings_and_array_sections(work, flags):
     assert matrix(work) == {(0, 0): (3, 60)}
 
 
+def test_calls_through_the_handle_of_the_library(work, ring):
+    library = re.search(r"libmpi(ch)?\.so\S* => (\S+)", work.run("ldd", ring).stdout)[2]
+    measure(work, 2, sys.executable, PROGRAMS / "mpi/by_handle.py", library)
+    assert calls(work.json("mpi")) == {"MPI_Init()": 2, "MPI_Initialized()": 6, "MPI_Finalize()": 2}
+
+
+def test_dlsym_still_knows_who_asks(work):
+    assert work.run("tarry", "run", work.build("mpi/asks_for_next.c", linked=False)).stderr == ""
+
+
 def test_python(work):
     if subprocess.run([sys.executable, "-c", "import mpi4py"]).returncode or open_mpi_version() != 4:
         pytest.skip("needs the mpi4py of the system's MPI")
@@ -108,7 +118,7 @@ def test_every_function_of_the_header_is_wrapped_and_none_is_needed(work):
     symbols = [line.split()[-2:] for line in work.run("nm", "-D", WRAPPERS).stdout.splitlines()]
     defined = {name for kind, name in symbols if kind.isupper() and kind != "U"}
     assert len(declared) > 350 and declared | {"P" + name for name in declared} <= defined
-    assert all(re.match("P?MPI_|mpi_", name) for name in defined)
+    assert all(re.match("P?MPI_|mpi_|dlsym$", name) for name in defined)
     assert not [name for kind, name in symbols if kind == "U" and re.match("P?MPI|ompi", name)]
     assert "libmpi" not in work.run("ldd", WRAPPERS).stdout
 

@@ -1,0 +1,43 @@
+/* Python's ctypes, Julia and others ask MPI's library itself for its functions, which passes preloaded ones
+ * by. This dlsym gives them the wrappers. It is no part of the static library. */
+#include "base/text.h"
+#include "mpi_wrappers/modules.h"
+#include "rts/dlerror.h"
+#include "rts/rts.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+typedef void *symbol_finder(void *library, const char *symbol);
+
+/* Where Tarry is only another library's dependency it comes after libc, and nothing follows it. */
+static symbol_finder *real_dlsym(void)
+{
+    static void *real;
+    void *found = __atomic_load_n(&real, __ATOMIC_RELAXED);
+    if (!found && !(found = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34")))
+        found = dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.34");
+    __atomic_store_n(&real, found, __ATOMIC_RELAXED);
+    return found;
+}
+
+/* Only a wrapper that would call this very function takes its place. One that calls a layer between the
+ * program and MPI would otherwise be what that layer calls. */
+static __attribute__((noinline)) void *find_wrapped(void *library, const char *symbol, uintptr_t asker)
+{
+    void *function = real_dlsym()(library, symbol);
+    RTS_KEEP_ERRNO;
+    RTS_KEEP_DLERROR;
+    if (!function || modules_place_of(asker).is_own)
+        return function;
+    void *wrapper = modules_symbol_from(modules_place_of((uintptr_t)find_wrapped).path, symbol);
+    return wrapper && modules_next_symbol((struct code_place){0}, symbol) == function ? wrapper : function;
+}
+
+/* libc looks at its return address to tell who asks, so it must be reached by a jump: see build.mk. */
+__attribute__((visibility("default"))) void *dlsym(void *restrict library, const char *restrict symbol)
+{
+    if (library != RTLD_DEFAULT && library != RTLD_NEXT && starts_with(symbol, "MPI_"))
+        return find_wrapped(library, symbol, (uintptr_t)__builtin_return_address(0));
+    return real_dlsym()(library, symbol);
+}
