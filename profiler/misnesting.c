@@ -24,8 +24,8 @@ static bool earns_warning(struct timer *timer)
 
 static void note_cut(struct thread *thread, struct timer *inner, const struct timer *outer, uint64_t now)
 {
-    if (inner->flags & TIMER_COMPILED)
-        return;
+    if (inner->flags & TIMER_COMPILED && !(outer->flags & TIMER_COMPILED))
+        return; /* the function may be there just to stop that timer */
     if (earns_warning(inner))
         rts_warn("timers overlap: \"%.200s\" was still running when \"%.200s\" stopped",
                  inner->full_name->text,
@@ -34,14 +34,28 @@ static void note_cut(struct thread *thread, struct timer *inner, const struct ti
         thread->cut_calls[inner->id % CUT_CALLS] = (struct cut_call){inner->id, now};
 }
 
+/* A function that a longjmp or an exception has left never returns. One that does was on another stack. */
+static void warn_of_unseen_switch(void)
+{
+    static bool has_warned;
+    if (!__atomic_exchange_n(&has_warned, true, __ATOMIC_RELAXED))
+        rts_warn(
+            "calls overlap: the program switches between coroutines in a way that Tarry cannot follow, so "
+            "their functions get each other's time");
+}
+
 /* The rest of a cut call is inclusive time only: whatever ran meanwhile has the exclusive time. */
 static bool finish_cut_call(struct thread *thread, const struct timer *timer)
 {
+    if (timer->flags & TIMER_COMPILED && gate_was_ever_closed(timer->handle.groups))
+        return false; /* this call may never have been entered */
     struct cut_call *cut = thread && thread->cut_calls ? &thread->cut_calls[timer->id % CUT_CALLS] : NULL;
     struct image_node *rest = cut && cut->timer == timer->id ? tree_detached(thread, timer->id) : NULL;
     if (rest) {
         rest->inclusive += rts_ticks() - cut->ticks;
         cut->timer = 0;
+        if (timer->flags & TIMER_COMPILED)
+            warn_of_unseen_switch();
     }
     return rest != NULL;
 }

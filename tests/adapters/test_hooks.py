@@ -1,6 +1,9 @@
 """Compiler-instrumented functions, and economy mode."""
+import re
+
 import pytest
 
+from records import calls_by_path
 from support import PROGRAMS
 
 ESTIMATED = "TARRY_ESTIMATED"
@@ -47,6 +50,27 @@ def test_timers_started_in_functions_and_long_jumps(work, functions):
     rows = by_function(work)
     assert (rows["phase"].calls, rows["phase"].subrs) == (1, 2) and rows["phase"].incl >= 19800
     assert (rows["jump"].calls, rows["catch_jump"].calls, rows["wrapped_timer"].subrs) == (200, 200, 202)
+
+
+def test_each_coroutine_has_its_own_calls_and_time(work, built):
+    result = work.run(built("runtime/coroutines.c", "-finstrument-functions"))
+    slow, fast = map(float, result.stdout.split())
+    rows = by_function(work)
+    assert result.stderr == "" and rows["main"].incl >= 0.99 * (slow + fast)
+    assert rows["slow_step"].excl >= 0.99 * slow and 0.99 * fast <= rows["fast_step"].excl
+    assert rows["fast"].incl <= rows["main"].incl - 0.99 * slow
+    assert {re.sub(r" \[.*?\]", "", path): count for path, count in calls_by_path(work).items()} == {
+        "main": 1, "main/slow": 1, "main/slow/slow_step": 10, "main/fast": 1, "main/fast/fast_step": 10}
+
+
+def test_switches_that_cannot_be_followed_get_one_warning(work, built):
+    said = work.run(built("runtime/coroutines.c", "-finstrument-functions"), "unseen").stderr
+    assert said.count("\n") == 1 and "calls overlap" in said
+
+
+def test_a_coroutine_that_yields_in_a_region_gets_one_warning(work, built):
+    said = work.run(built("runtime/coroutines.c", "-DWITH_REGION")).stderr
+    assert said.count("\n") == 1 and "calls may overlap" in said
 
 
 def test_libraries_that_take_each_others_place_keep_their_names(work, functions):
