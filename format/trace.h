@@ -48,7 +48,7 @@ static inline uint32_t trace_listed_depth(uint32_t depth)
 
 uint64_t trace_chunk_checksum(const struct trace_chunk *chunk);
 
-enum { IMAGE_TRACE_STATUS = IMAGE_FIRST_TRACE_KIND, IMAGE_TRACE_SLOT };
+enum { IMAGE_TRACE_STATUS = IMAGE_FIRST_TRACE_KIND, IMAGE_TRACE_SLOT, IMAGE_TRACE_WINDOW };
 
 /* One in the image of each traced process. */
 struct trace_status {
@@ -64,6 +64,18 @@ struct trace_status {
 
 /* NULL if the process was not traced. Only `version` means anything if that is above TRACE_VERSION. */
 const struct trace_status *trace_find_status(const struct profile *profile);
+
+/* One in the image of a process whose trace was limited in time. Nanoseconds since its start. */
+struct trace_window {
+    struct image_record record;
+    uint64_t from, until;
+};
+#define TRACE_NEVER UINT64_MAX
+
+/* NULL if the trace was not limited. */
+const struct trace_window *trace_find_window(const struct profile *profile);
+/* The ticks of a window's edge, by two readings of the clock. TRACE_NEVER if they are out of reach. */
+uint64_t trace_edge_ticks(uint64_t edge, struct image_clock start, struct image_clock later);
 
 /* Holds no chunk while chunk.size is 0. */
 struct trace_slot {

@@ -274,6 +274,8 @@ struct call profiler_enter_other(struct image_frame *top, uint32_t timer, struct
     timing_fill(top + 1, node, thread->trace ? timer | FRAME_TRACED : timer, call.start);
     if (thread->trace)
         trace_enter(thread, timer, call.start);
+    else
+        node->flags &= ~(uint32_t)NODE_TRACED; /* the trace has ended, so the next call may be plain */
     profiler_release(top + 1);
     return call;
 }

@@ -133,6 +133,7 @@ static inline void enter(struct waits_state *state, struct tracker *tracker, con
     if (!node->is_mpi)
         return;
     tracker->is_cut = false;
+    tracker->lacks_start = event->cut;
     *tracker->note = (struct replay_note){tracker->ideal_time, tracker->history.closed + 1};
     if (unlikely(state->trace->timers[event->timer].operation == OPERATION_FINALIZE)) {
         tracker->has_finalized = true;
@@ -300,30 +301,30 @@ static inline void leave(struct waits_state *state, struct tracker *tracker, con
         end_here(state, tracker);
     account(tracker, event->time);
     if (is_mpi && !tracker->has_ended) {
+        /* Here too, unless the trace holds what the call waited for. */
+        bool is_unknown = unlikely(tracker->lacks_start) && !tracker->wait.until;
         if (tracker->is_cut)
             end_call(state, tracker, event);
-        else if (unlikely(state->trace->timers[event->timer].operation == OPERATION_INIT))
+        if (is_unknown ||
+            (!tracker->is_cut && unlikely(state->trace->timers[event->timer].operation == OPERATION_INIT)))
             begin_at(tracker, tracker->now);
     }
     tracker->node = tracker->stack[event->depth];
 }
 
-/* Rings begin at different times, and only what all hold can be compared. */
-static int64_t common_start(const struct trace *trace)
+/* An MPI call that is open then is left out, as one that the trace cuts. */
+static void end_at(struct waits_state *state, struct tracker *tracker, int64_t time)
 {
-    int64_t start = 0;
-    for (const struct trace_stream *stream = trace->streams; stream < trace->streams + trace->stream_count;
-         stream++)
-        if (stream->calls_mpi && stream->lost_start)
-            start = MAX(start, trace_time(stream->process->clock, stream->first_ticks));
-    return start;
+    if (!tracker->node->is_mpi)
+        account(tracker, time);
+    end_here(state, tracker);
 }
 
 void waits_go_forward(struct waits_state *state)
 {
     struct trace *trace = state->trace;
     struct replay *replay = replay_open(trace, REPLAY_SEND_ENDS);
-    int64_t start = common_start(trace);
+    int64_t start = state->covered.start, end = state->covered.end;
     for (uint32_t i = 0; i < trace->stream_count; i++) {
         struct tracker *tracker = &state->trackers[i];
         tracker->stack = g_new0(struct work_node *, tracker->stack_capacity = 8);
@@ -337,6 +338,8 @@ void waits_go_forward(struct waits_state *state)
     const struct replay_match *match = replay_match(replay);
     for (const struct trace_event *event; (event = replay_next(replay));) {
         struct tracker *tracker = &state->trackers[event->stream];
+        if (unlikely(event->time > end))
+            end_at(state, tracker, end);
         if (event->kind == EVENT_ENTER) {
             enter(state, tracker, event);
         } else if (event->kind == EVENT_EXIT) {

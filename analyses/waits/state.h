@@ -33,6 +33,7 @@ struct tracker {
     struct replay_note *note;
     /* The open MPI call. */
     bool is_cut;
+    bool lacks_start; /* it began before the trace */
     struct pending_wait {
         enum wait_state state;
         int64_t until; /* 0 if it has not waited */
@@ -50,6 +51,7 @@ struct tracker {
 
 struct waits_state {
     struct trace *trace;
+    struct trace_span covered;
     struct tracker *trackers;
     GPtrArray *nodes, *paths, *groups;
     struct key_table children, path_children, group_table;

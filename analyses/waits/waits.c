@@ -126,8 +126,14 @@ static void free_state(struct waits_state *state)
 
 struct waits *waits_analyse(struct trace *trace, GError **error)
 {
+    struct trace_span covered = trace_common_span(trace);
+    if (covered.start >= covered.end) {
+        read_fail(error, "the ranks' traces have no time in common; record a longer --duration");
+        return NULL;
+    }
     struct waits_state state = {
         .trace = trace,
+        .covered = covered,
         .trackers = g_new0(struct tracker, trace->stream_count),
         .nodes = g_ptr_array_new_with_free_func(g_free),
         .paths = g_ptr_array_new_with_free_func(g_free),

@@ -207,5 +207,7 @@ void settings_load(const struct settings_loader *loader, const char *executable)
 {
     read_environment(loader);
     read_first_file(loader, executable);
-    loader->settings->trace |= loader->settings->trace_ring > 0 && !getenv("TAU_TRACE");
+    struct settings *settings = loader->settings;
+    bool limits_trace = settings->trace_ring > 0 || settings->trace_delay || settings->trace_duration;
+    settings->trace |= limits_trace && !getenv("TAU_TRACE");
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -83,6 +84,34 @@ static const char *store_count(setting_COUNT *field, const struct setting *setti
     return NULL;
 }
 
+enum { SECOND = 1000000000, MOST_SECONDS = 1000000000 };
+
+/* Not strtod, whose decimal point follows the program's locale. */
+static const char *store_seconds(setting_SECONDS *field, const char *value)
+{
+    int64_t whole = 0, fraction = 0;
+    const char *at = value;
+    for (; *at >= '0' && *at <= '9' && whole < MOST_SECONDS; at++)
+        whole = whole * 10 + *at - '0';
+    if (*at == '.')
+        for (int64_t unit = SECOND / 10; *++at >= '0' && *at <= '9'; unit /= 10)
+            fraction += (*at - '0') * unit;
+    if (*at || whole >= MOST_SECONDS || !strpbrk(value, "0123456789"))
+        return "seconds, such as 30 or 0.5";
+    *field = whole * SECOND + fraction;
+    return NULL;
+}
+
+static const char *write_seconds(setting_SECONDS time, struct setting_text *room)
+{
+    char *end = room->text + snprintf(room->text, sizeof room->text, "%" PRId64 ".%09" PRId64, time / SECOND,
+                                      time % SECOND);
+    while (end[-1] == '0')
+        end--;
+    end[end[-1] == '.' ? -1 : 0] = '\0';
+    return room->text;
+}
+
 const char *setting_store(struct settings *settings, const struct setting *setting, const char *value,
                           struct setting_text *room)
 {
@@ -101,6 +130,8 @@ const char *setting_store(struct settings *settings, const struct setting *setti
         return NULL;
     case SETTING_COUNT:
         return store_count(field, setting, value);
+    case SETTING_SECONDS:
+        return store_seconds(field, value);
     case SETTING_CHOICE:
         return store_choice(field, setting->words, value, room);
     default:
@@ -130,6 +161,8 @@ const char *setting_value(const struct settings *settings, const struct setting 
     case SETTING_COUNT:
         snprintf(room->text, sizeof room->text, "%ld", *(const setting_COUNT *)field);
         return room->text;
+    case SETTING_SECONDS:
+        return write_seconds(*(const setting_SECONDS *)field, room);
     case SETTING_CHOICE:
         while (word->text && word->value != *(const setting_CHOICE *)field)
             word++;

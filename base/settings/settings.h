@@ -4,11 +4,13 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum setting_type {
     SETTING_SWITCH,
     SETTING_OVERRIDE, /* a switch that, left unset, leaves the decision to Tarry */
     SETTING_COUNT,
+    SETTING_SECONDS,
     SETTING_CHOICE,
     SETTING_TEXT,
     SETTING_PATH,
@@ -28,6 +30,7 @@ enum setting_choice {
 typedef bool setting_SWITCH;
 typedef enum setting_override setting_OVERRIDE;
 typedef long setting_COUNT;
+typedef int64_t setting_SECONDS; /* in nanoseconds */
 typedef enum setting_choice setting_CHOICE;
 typedef const char *setting_TEXT, *setting_PATH;
 

@@ -24,7 +24,10 @@ static _Noreturn void print_help(void)
         if (!setting->flag)
             continue;
         bool shows_default = !is_switch(setting) && *setting->initial;
-        const char *value = is_switch(setting) ? "" : setting->type == SETTING_COUNT ? "=N" : "=VALUE";
+        const char *value = is_switch(setting)                 ? ""
+                            : setting->type == SETTING_COUNT   ? "=N"
+                            : setting->type == SETTING_SECONDS ? "=S"
+                                                               : "=VALUE";
         printf("  %s--%s%s  (%s%s%s)\n      %s\n", strcmp(setting->flag, "output") == 0 ? "-o, " : "",
                setting->flag, value, setting->name, shows_default ? ", default " : "",
                shows_default ? setting->initial : "", setting->help);

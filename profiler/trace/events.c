@@ -3,6 +3,7 @@
 
 #include "profiler/timing.h"
 #include "profiler/trace/file.h"
+#include "profiler/trace/window.h"
 
 /* An event that is being written. */
 struct draft {
@@ -30,27 +31,6 @@ static inline void end_in(struct thread *thread, const struct draft *draft)
 {
     if (unlikely(commit(draft) > TRACE_FULL))
         trace_next_chunk(thread);
-}
-
-/* On the calling thread. False if that is not traced, or is in a signal handler that has
- * interrupted the writing of another event. */
-static inline bool begin(struct draft *draft, enum trace_code code)
-{
-    struct image_frame *top = profiler_hold();
-    struct thread *thread = profiler_self.thread;
-    if (!thread || !thread->trace || top == BUSY_FRAME || thread->on_side_stack) {
-        profiler_release(top);
-        return false;
-    }
-    *draft = begin_in(thread->trace, code);
-    draft->top = top;
-    return true;
-}
-
-static inline void end(const struct draft *draft)
-{
-    end_in(profiler_self.thread, draft);
-    profiler_release(draft->top);
 }
 
 static inline void put(struct draft *draft, uint64_t number)
@@ -83,6 +63,48 @@ static inline void put_envelope(struct draft *draft, const struct trace_message 
     put(draft, trace_zigzag(message->tag));
 }
 
+static inline bool has_begun(struct thread *thread)
+{
+    if (unlikely(!thread->trace->slot) && rts_ticks() >= thread->trace->closed_until)
+        trace_pass_edges(thread, rts_ticks());
+    return thread->trace && thread->trace->slot;
+}
+
+/* On the calling thread. False if that is not traced now, or is in a signal handler that has interrupted the
+ * writing of another event. An event with no time of its own is in the trace if its call is. */
+static inline bool begin_event(struct draft *draft, enum trace_code code, bool has_time)
+{
+    struct image_frame *top = profiler_hold();
+    struct thread *thread = profiler_self.thread;
+    uint64_t now = 0;
+    if (!thread || !thread->trace || top == BUSY_FRAME || thread->on_side_stack ||
+        !(has_time ? trace_is_in_window(thread, now = rts_ticks()) : has_begun(thread))) {
+        profiler_release(top);
+        return false;
+    }
+    *draft = begin_in(thread->trace, code);
+    draft->top = top;
+    if (has_time)
+        put_ticks(draft, now);
+    return true;
+}
+
+static inline bool begin(struct draft *draft, enum trace_code code)
+{
+    return begin_event(draft, code, false);
+}
+
+static inline bool begin_timed(struct draft *draft, enum trace_code code)
+{
+    return begin_event(draft, code, true);
+}
+
+static inline void end(const struct draft *draft)
+{
+    end_in(profiler_self.thread, draft);
+    profiler_release(draft->top);
+}
+
 void trace_set_clock(struct trace_buffer *buffer, uint64_t ticks)
 {
     struct draft draft = begin_in(buffer, CODE_CLOCK);
@@ -100,6 +122,11 @@ void trace_note_flush(struct trace_buffer *buffer, uint64_t start, uint64_t end)
 
 void trace_interval(struct thread *track, uint32_t timer, uint64_t start, uint64_t stop)
 {
+    if (window_is_set()) {
+        struct window_edges edges = window_edges();
+        if (stop < edges.from || start >= edges.until)
+            return;
+    }
     struct draft draft = begin_in(track->trace, CODE_INTERVAL);
     put_ticks(&draft, start);
     put(&draft, stop > start ? stop - start : 0);
@@ -109,6 +136,8 @@ void trace_interval(struct thread *track, uint32_t timer, uint64_t start, uint64
 
 void trace_counters(struct thread *thread, const int64_t *values, unsigned count)
 {
+    if (!thread->trace->slot)
+        return;
     struct draft draft = begin_in(thread->trace, CODE_COUNTERS);
     put(&draft, count);
     for (unsigned i = 0; i < count; i++)
@@ -118,9 +147,12 @@ void trace_counters(struct thread *thread, const int64_t *values, unsigned count
 
 void trace_event(struct thread *thread, image_string_id name, double value)
 {
+    uint64_t now = rts_ticks();
+    if (!trace_is_in_window(thread, now))
+        return;
     bool is_whole = value > -0x1p53 && value < 0x1p53 && (double)(int64_t)value == value;
     struct draft draft = begin_in(thread->trace, is_whole ? CODE_WHOLE_VALUE : CODE_REAL_VALUE);
-    put_ticks(&draft, rts_ticks());
+    put_ticks(&draft, now);
     put(&draft, name);
     put(&draft, is_whole ? trace_zigzag((int64_t)value) : trace_real_number(value));
     end_in(thread, &draft);
@@ -189,9 +221,8 @@ void trace_receive_start(struct trace_message message)
 void trace_receive(struct trace_message message)
 {
     struct draft draft;
-    if (!begin(&draft, message.request ? CODE_RECEIVE_DONE : CODE_RECEIVE))
+    if (!begin_timed(&draft, message.request ? CODE_RECEIVE_DONE : CODE_RECEIVE))
         return;
-    put_ticks(&draft, rts_ticks());
     put_envelope(&draft, &message);
     put(&draft, message.bytes);
     if (message.request)
@@ -202,9 +233,8 @@ void trace_receive(struct trace_message message)
 void trace_probe(struct trace_message message)
 {
     struct draft draft;
-    if (!begin(&draft, CODE_PROBE))
+    if (!begin_timed(&draft, CODE_PROBE))
         return;
-    put_ticks(&draft, rts_ticks());
     put_envelope(&draft, &message);
     end(&draft);
 }
@@ -212,9 +242,8 @@ void trace_probe(struct trace_message message)
 static void end_request(enum trace_code code, uint64_t request)
 {
     struct draft draft;
-    if (!begin(&draft, code))
+    if (!begin_timed(&draft, code))
         return;
-    put_ticks(&draft, rts_ticks());
     put_request(&draft, request);
     end(&draft);
 }
@@ -248,9 +277,8 @@ void trace_collective(uint32_t communicator, uint32_t instance, int32_t root, ui
 void trace_own_send(int rank, int tag, uint64_t bytes)
 {
     struct draft draft;
-    if (!trace_is_on() || !profiler_thread() || !begin(&draft, CODE_CLOCK))
+    if (!trace_is_on() || !profiler_thread() || !begin_timed(&draft, CODE_CLOCK))
         return;
-    put_ticks(&draft, rts_ticks());
     end(&draft);
     trace_file_note_own_message();
     trace_send((struct trace_message){TRACE_OWN_TRANSPORT, rank, tag, bytes, 0});

@@ -3,6 +3,7 @@
 #include "format/data_folder.h"
 #include "format/trace_file.h"
 #include "profiler/trace/trace.h"
+#include "profiler/trace/window.h"
 #include "rts/arena.h"
 #include "rts/identity.h"
 #include "rts/signals/stacks.h"
@@ -73,7 +74,9 @@ bool trace_file_open(void)
         .ring_mib = rts_settings.trace_ring > 0 ? (uint32_t)rts_settings.trace_ring : 0,
         .process = way.is_direct ? 0 : spool_claim_trace_number(),
     };
-    if (!(way.status = profiler_append(&status, sizeof status, sizeof status)))
+    struct trace_window window = window_record();
+    if ((window_is_set() && !profiler_append(&window, sizeof window, sizeof window)) ||
+        !(way.status = profiler_append(&status, sizeof status, sizeof status)))
         trace_file_fail(ENOMEM);
     return way.status;
 }

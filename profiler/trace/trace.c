@@ -3,6 +3,7 @@
 
 #include "profiler/trace/events.h"
 #include "profiler/trace/file.h"
+#include "profiler/trace/window.h"
 
 #include <errno.h>
 
@@ -30,26 +31,6 @@ static void begin_chunk(struct thread *thread, struct trace_slot *slot, uint32_t
     buffer->slot = slot;
     buffer->site = buffer->request = buffer->instance = 0;
     memset(buffer->counters, 0, sizeof buffer->counters);
-}
-
-void trace_thread_begin(struct thread *thread)
-{
-    RTS_LOCKED;
-    if (!trace_file_open())
-        return;
-    struct trace_buffer *buffer = rts_allocate(sizeof *buffer);
-    struct trace_slot *slot = buffer ? trace_file_take_slot() : NULL;
-    if (!slot) {
-        trace_file_fail(ENOMEM);
-        if (buffer)
-            rts_free(buffer, sizeof *buffer);
-        return;
-    }
-    slot->next = slot;
-    buffer->slot_count = 1;
-    buffer->ticks = thread->record->start;
-    thread->trace = buffer;
-    begin_chunk(thread, slot, 0);
 }
 
 /* The slots stay in the image, with whatever they hold. */
@@ -86,6 +67,48 @@ static struct trace_slot *fresh_slot(void)
     return slot;
 }
 
+/* A sequence that begins at 1 tells readers that the thread has a past. */
+static void begin_first_chunk(struct thread *thread, uint64_t ticks)
+{
+    struct trace_buffer *buffer = thread->trace;
+    struct trace_slot *slot = fresh_slot();
+    if (!slot) {
+        drop_buffer(thread);
+        return;
+    }
+    buffer->slot_count = 1;
+    buffer->closed_until = 0;
+    buffer->ticks = ticks;
+    begin_chunk(thread, slot, buffer->depth > 0);
+}
+
+void trace_thread_begin(struct thread *thread)
+{
+    RTS_LOCKED;
+    if (!trace_file_open())
+        return;
+    if (!(thread->trace = rts_allocate(sizeof *thread->trace))) {
+        trace_file_fail(ENOMEM);
+    } else if (!window_is_set() || thread->record->flags & THREAD_TRACK) {
+        thread->trace->open_until = TRACE_NEVER;
+        begin_first_chunk(thread, thread->record->start);
+    }
+}
+
+void trace_pass_edges(struct thread *thread, uint64_t ticks)
+{
+    struct window_edges edges = window_edges();
+    uint64_t start = thread->record->start;
+    if (!thread->trace->slot && ticks >= edges.from && start < edges.until)
+        begin_first_chunk(thread, start > edges.from ? start : edges.from);
+    if (thread->trace && ticks >= edges.until)
+        trace_thread_end(thread);
+    if (thread->trace && thread->trace->slot)
+        thread->trace->open_until = window_due(edges.until, edges.now);
+    else if (thread->trace)
+        thread->trace->closed_until = window_due(edges.from, edges.now);
+}
+
 void trace_next_chunk(struct thread *thread)
 {
     uint64_t start = rts_ticks();
@@ -110,8 +133,9 @@ void trace_next_chunk(struct thread *thread)
 
 void trace_thread_end(struct thread *thread)
 {
-    struct trace_slot *newest = thread->trace->slot, *slot = newest->next;
-    newest->next = NULL;
+    struct trace_slot *newest = thread->trace->slot, *slot = newest ? newest->next : NULL;
+    if (newest)
+        newest->next = NULL;
     while (slot) {
         struct trace_slot *later = slot->next;
         slot = !slot->chunk.size || trace_file_hand_over(slot) ? later : NULL;

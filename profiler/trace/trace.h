@@ -6,8 +6,11 @@
 #include "profiler/thread.h"
 
 struct trace_buffer {
-    struct trace_slot *slot; /* being filled; its `next` is the oldest of a ring */
-    uint64_t ticks;          /* this, and the four after it, are what differences are taken from */
+    /* Being filled; its `next` is the oldest of a ring. NULL before the window, where only `open` is kept. */
+    struct trace_slot *slot;
+    uint64_t open_until;   /* ticks before which the window is surely open; 0 before it */
+    uint64_t closed_until; /* and, before it, surely not */
+    uint64_t ticks;        /* this, and the four after it, are what differences are taken from */
     uint64_t site, request, instance;
     int64_t counters[IMAGE_MAX_COUNTERS];
     uint32_t slot_count;
@@ -93,6 +96,18 @@ bool trace_write_edf(void);
 
 void trace_set_clock(struct trace_buffer *buffer, uint64_t ticks);
 void trace_next_chunk(struct thread *thread);
+/* Begins or ends the thread's trace if an event at these ticks lies past an edge of the window. */
+void trace_pass_edges(struct thread *thread, uint64_t ticks);
+
+static inline bool trace_is_in_window(struct thread *thread, uint64_t ticks)
+{
+    if (likely(ticks < thread->trace->open_until))
+        return true;
+    if (ticks < thread->trace->closed_until)
+        return false;
+    trace_pass_edges(thread, ticks);
+    return thread->trace && thread->trace->slot;
+}
 
 static inline uint64_t trace_advance(struct trace_buffer *buffer, uint64_t ticks)
 {
@@ -117,10 +132,14 @@ static inline uint32_t trace_put(struct trace_slot *slot, uint64_t word, uint32_
 static inline void trace_enter(struct thread *thread, uint32_t timer, uint64_t ticks)
 {
     struct trace_buffer *buffer = thread->trace;
+    bool is_recorded = trace_is_in_window(thread, ticks);
+    if (is_recorded || thread->trace)
+        buffer->open[trace_listed_depth(buffer->depth++)] = timer;
+    if (!is_recorded)
+        return;
     uint64_t gap = trace_advance(buffer, ticks);
     bool is_long = gap >> SHORT_ENTER_TICK_BITS | timer >> SHORT_TIMER_BITS;
     uint64_t fields = timer | gap << (is_long ? LONG_TIMER_BITS : SHORT_TIMER_BITS);
-    buffer->open[trace_listed_depth(buffer->depth++)] = timer;
     if (unlikely(trace_put(buffer->slot, fields << FORM_BITS | (FORM_SHORT_ENTER + is_long),
                            4 + 3 * is_long) > TRACE_FULL))
         trace_next_chunk(thread);
@@ -129,9 +148,13 @@ static inline void trace_enter(struct thread *thread, uint32_t timer, uint64_t t
 static inline void trace_exit(struct thread *thread, uint64_t ticks)
 {
     struct trace_buffer *buffer = thread->trace;
+    bool is_recorded = trace_is_in_window(thread, ticks);
+    if (is_recorded || thread->trace)
+        buffer->depth--;
+    if (!is_recorded)
+        return;
     uint64_t gap = trace_advance(buffer, ticks);
     bool is_long = gap >> SHORT_EXIT_TICK_BITS;
-    buffer->depth--;
     if (unlikely(trace_put(buffer->slot, gap << FORM_BITS | (FORM_SHORT_EXIT + is_long), 2 + 2 * is_long) >
                  TRACE_NEARLY_FULL))
         trace_next_chunk(thread);

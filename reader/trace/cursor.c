@@ -335,7 +335,7 @@ static void end_stream(struct trace_cursor *cursor)
     cursor->at = cursor->end = NULL;
     cursor->floor = cursor->unnamed = 0;
     if (!cursor->stream->lost_end) {
-        cursor->ticks = cursor->stream->process->end.ticks;
+        cursor->ticks = MIN(cursor->stream->process->end.ticks, cursor->stream->process->until_ticks);
         read_clock(cursor);
     }
 }

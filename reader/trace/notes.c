@@ -52,10 +52,10 @@ static bool ended_early(G_GNUC_UNUSED const struct trace *trace, const struct tr
     return process->error;
 }
 
-static bool lost_start(const struct trace *trace, const struct trace_process *process)
+static bool has_wrapped(const struct trace *trace, const struct trace_process *process)
 {
     for (uint32_t i = 0; i < process->stream_count; i++)
-        if (trace->streams[process->first_stream + i].lost_start)
+        if (trace->streams[process->first_stream + i].has_wrapped)
             return true;
     return false;
 }
@@ -68,11 +68,25 @@ static int first_error(const struct trace *trace)
     return 0;
 }
 
+/* "from 2.00 s to 5.00 s after each process's start" */
+static char *describe_window(const struct trace_window *window)
+{
+    struct phrase from = text_time((double)window->from / 1000);
+    return window->until == TRACE_NEVER
+               ? g_strdup_printf("from %s after each process's start", from.text)
+               : g_strdup_printf("from %s to %s after each process's start", from.text,
+                                 text_time((double)window->until / 1000).text);
+}
+
 GPtrArray *trace_notes(const struct trace *trace)
 {
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
     struct phrase absent = ranks_where(trace, has_no_trace), early = ranks_where(trace, ended_early),
-                  late = ranks_where(trace, lost_start);
+                  late = ranks_where(trace, has_wrapped);
+    if (trace->window.until) {
+        g_autofree char *window = describe_window(&trace->window);
+        g_ptr_array_add(notes, g_strdup_printf("The trace is limited to the time %s.", window));
+    }
     if (*absent.text)
         g_ptr_array_add(notes, g_strdup_printf("There is no trace of %s.", absent.text));
     if (*early.text)
@@ -81,7 +95,8 @@ GPtrArray *trace_notes(const struct trace *trace)
     if (*late.text)
         g_ptr_array_add(notes, g_strdup_printf("The trace of %s holds only its last part.", late.text));
     uint64_t calls = trace_untraced_calls(trace);
-    bool is_explained = *early.text || *late.text || problems_leave_gaps(trace->run->problems);
+    bool is_explained =
+        trace->window.until || *early.text || *late.text || problems_leave_gaps(trace->run->problems);
     if (calls)
         g_ptr_array_add(notes, g_strdup_printf("The trace leaves out %s that the profile counts%s.",
                                                text_counted(calls, "call").text,
@@ -113,6 +128,10 @@ bool trace_fail_as_empty(const struct trace *trace, GError **error)
     const struct problem *problems = problems_list(trace->run->problems, &count);
     if (count && problems[0].kind == PROBLEM_BAD_FILE)
         return read_fail(error, "no trace can be read: %s", problems[0].text);
+    if (trace->window.until) {
+        g_autofree char *window = describe_window(&trace->window);
+        return read_fail(error, "the run in %s has no event in its trace's window, %s", path, window);
+    }
     return read_fail(error,
                      "the run in %s has no trace; record one with `tarry run --trace` or TAU_TRACE=1%s", path,
                      trace->run->format == RUN_NATIVE ? "" : " (TAU's own .trc files are not read)");

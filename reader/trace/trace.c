@@ -157,7 +157,8 @@ static void read_streams(struct builder *builder, struct trace_process *process,
                          const struct trace_status *status)
 {
     const struct profile *profile = source->profile;
-    bool is_whole;
+    const struct trace_window *window = trace_find_window(profile);
+    bool is_whole, is_delayed = window && window->from;
     g_autoptr(GPtrArray) indexes =
         chunks_find(builder->scans, builder->trace->run, source, status, process->path, &is_whole);
     for (unsigned i = 0; i < indexes->len; i++) {
@@ -169,6 +170,7 @@ static void read_streams(struct builder *builder, struct trace_process *process,
             .flags = thread ? thread->flags : 0,
             .name = keep(builder, thread ? thread->name : ""),
             .lost_start = index->first_sequence > 0,
+            .has_wrapped = index->first_sequence > is_delayed,
             .lost_end = status->error || (!is_whole && !(index->held && index->held->len)),
             .first_ticks = index->first_ticks,
             .chunks = index,
@@ -193,6 +195,9 @@ static void visit(void *state, const struct process *source)
     const struct profile *profile = source->profile;
     if (!source->image)
         return;
+    const struct trace_window *window = trace_find_window(profile);
+    if (window)
+        builder->trace->window = *window;
     struct trace_process process = {
         .rank = source->rank,
         .context = source->context,
@@ -201,6 +206,8 @@ static void visit(void *state, const struct process *source)
         .image_path = keep(builder, source->path),
         .start = profile->header.start,
         .end = profile->end,
+        .until_ticks =
+            window ? trace_edge_ticks(window->until, profile->header.start, profile->end) : TRACE_NEVER,
         .mpi_init_ns = profile->header.identity.mpi_init_ns,
         .first_stream = builder->streams->len,
     };
@@ -340,6 +347,20 @@ void trace_close(struct trace *trace)
     g_free(trace->by_rank);
     g_string_chunk_free(trace->texts);
     g_free(trace);
+}
+
+struct trace_span trace_common_span(const struct trace *trace)
+{
+    struct trace_span span = {0, INT64_MAX};
+    for (const struct trace_stream *stream = trace->streams; stream < trace->streams + trace->stream_count;
+         stream++) {
+        const struct trace_process *process = stream->process;
+        if (stream->calls_mpi && stream->lost_start)
+            span.start = MAX(span.start, trace_time(process->clock, stream->first_ticks));
+        if (stream->calls_mpi && process->until_ticks < process->end.ticks)
+            span.end = MIN(span.end, trace_time(process->clock, process->until_ticks));
+    }
+    return span;
 }
 
 static int by_world_rank(const void *key, const void *member)

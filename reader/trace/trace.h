@@ -37,6 +37,7 @@ struct trace_process {
     const char *path, *image_path; /* of its trace file and its profile */
     struct trace_clock *clock;
     struct image_clock start, end; /* the end is its last sign of life */
+    uint64_t until_ticks;          /* the end of its window, or TRACE_NEVER */
     int error;                     /* the errno that ended its trace early */
     int64_t mpi_init_ns;           /* real time; 0 without MPI */
     uint32_t first_stream, stream_count;
@@ -56,8 +57,9 @@ struct trace_stream {
     uint32_t thread, flags; /* number, and THREAD_ bits */
     const char *name;
     bool calls_mpi;
-    bool lost_start; /* to a ring: the calls open at first_ticks begin there */
-    bool lost_end;   /* to a full disk or a bad file: the calls open at its last event end there */
+    bool lost_start;  /* to a ring or a delay: the calls open at first_ticks begin there */
+    bool lost_end;    /* to a full disk or a bad file: the calls open at its last event end there */
+    bool has_wrapped; /* a ring has dropped some of what was recorded */
     uint64_t first_ticks;
     uint64_t untraced_calls; /* that the profile has and the trace lacks; see trace_cursor_close */
     uint64_t profiled_calls;
@@ -97,9 +99,10 @@ struct trace {
     uint32_t *by_rank; /* for trace_process_of */
     uint32_t rank_limit;
     bool has_own_messages;
-    int64_t epoch_ns;  /* the real time of time 0 */
-    int64_t duration;  /* up to the last sign of life */
-    uint64_t repaired; /* events that were moved behind the send that they depend on */
+    struct trace_window window; /* of a process that has one; else `until` is 0 */
+    int64_t epoch_ns;           /* the real time of time 0 */
+    int64_t duration;           /* up to the last sign of life */
+    uint64_t repaired;          /* events that were moved behind the send that they depend on */
     GStringChunk *texts;
 };
 
@@ -113,6 +116,13 @@ struct trace *trace_open_with(struct run *run, const struct filter *filter, trac
 /* Sets the error of trace_open, and returns false. */
 bool trace_fail_as_empty(const struct trace *trace, GError **error);
 void trace_close(struct trace *trace);
+
+/* The time in which all threads that call MPI are traced: rings and windows begin and end at different times.
+ */
+struct trace_span {
+    int64_t start, end;
+};
+struct trace_span trace_common_span(const struct trace *trace);
 
 /* Sentences on what the trace lacks, and the calls that it left out; bad files are among the run's
  * problems. Ask once its events have been read. Unreference the array. */

@@ -17,6 +17,8 @@ struct location {
     struct key_table requests;
     struct recycler spare_requests;
     uint64_t last_request;
+    bool is_in_collective; /* a blocking one, whose end the trace may lack */
+    struct event_message collective;
 };
 
 static const OTF2_CollectiveOp collective_operations[OPERATION_COUNT] = {
@@ -98,6 +100,8 @@ static void write_collective(struct location *location, const struct trace_event
     const struct event_message *call = &event->message;
     if (!is_known_collective(location, call))
         return;
+    location->is_in_collective = event->kind == EVENT_COLLECTIVE && !call->request;
+    location->collective = *call;
     if (event->kind == EVENT_COLLECTIVE_DONE)
         OTF2_EvtWriter_MpiCollectiveEnd(location->out, NULL, location->time,
                                         collective_operations[call->operation],
@@ -160,6 +164,9 @@ static void write_event(struct location *location, const struct trace_event *eve
         OTF2_EvtWriter_Enter(location->out, NULL, location->time, event->timer);
         break;
     case EVENT_EXIT:
+        if (event->cut && location->is_in_collective)
+            write_collective(location, &(struct trace_event){.kind = EVENT_COLLECTIVE_DONE,
+                                                             .message = location->collective});
         OTF2_EvtWriter_Leave(location->out, NULL, location->time, event->timer);
         break;
     case EVENT_FLUSH:
