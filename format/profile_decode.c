@@ -2,6 +2,7 @@
  * that refers to a record beyond the copy's end is not an error: it has yet to exist. */
 #include "base/pool.h"
 #include "format/checksum.h"
+#include "format/namesakes.h"
 #include "format/thread_decode.h"
 
 #include <string.h>
@@ -274,6 +275,8 @@ const char *profile_decode(struct profile *profile, const void *bytes, size_t si
         if (!read_record(&decoder, record))
             return GARBLED;
     }
+    if (!namesakes_tell_apart(profile))
+        return NO_MEMORY;
     if (header->identity.flags & IMAGE_OUTGROWN)
         profile->warnings[profile->warning_count++] =
             "the profile's file could not grow, so timers and paths that came later are missing";

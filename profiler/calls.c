@@ -139,6 +139,14 @@ struct image_frame *calls_push(struct thread *thread, struct image_frame *top, u
     return push_node(thread, top, node, timer);
 }
 
+struct image_frame *calls_resume(struct thread *thread, struct image_frame *top, uint32_t timer)
+{
+    struct image_frame *frame = calls_push(thread, top, timer);
+    if (frame)
+        frame->cached_node->calls--;
+    return frame;
+}
+
 static void close_parameter(const struct image_frame *frame, struct frame_extra *extra, uint64_t elapsed)
 {
     struct image_node *row = extra->parameter;
@@ -266,6 +274,8 @@ struct call profiler_enter_other(struct image_frame *top, uint32_t timer, struct
     timing_fill(top + 1, node, thread->trace ? timer | FRAME_TRACED : timer, call.start);
     if (thread->trace)
         trace_enter(thread, timer, call.start);
+    else
+        node->flags &= ~(uint32_t)NODE_TRACED; /* the trace has ended, so the next call may be plain */
     profiler_release(top + 1);
     return call;
 }

@@ -15,18 +15,20 @@ enum io_operation {
     IO_SEEK,
     IO_SYNC,
     IO_RESIZE,
+    IO_SUSPEND,
     IO_OPERATIONS
 };
 
 struct io_file {
     image_string_id path;
     image_string_id events[2]; /* by FILE_READ and FILE_WRITE, once needed */
+    bool is_of_mpi_io;         /* the program has opened it through MPI */
 };
 
 struct io_call {
-    bool is_counted;
+    bool is_counted, is_named_to_mpi;
     enum io_operation operation;
-    tarry_timer *timer; /* NULL within MPI-IO, whose time it is */
+    tarry_timer *timer; /* NULL within MPI, whose time it is */
     struct io_file *file;
     uint32_t node;
     uint64_t start;
@@ -42,6 +44,11 @@ struct io_file *io_file_of(int descriptor);
 bool io_is_known_as_other(int descriptor);
 /* Call it when descriptors have been closed or replaced. */
 void io_forget(unsigned first, unsigned last);
+
+/* Of the files that MPI opens, only those that the program has named to it are the program's. */
+void io_name_mpi_file(const char *name);
+bool io_has_mpi_files(void);
+bool io_is_named_to_mpi(const char *path);
 
 /* calls.c */
 
@@ -61,7 +68,7 @@ void io_end_copy(const struct io_call *call, int from, int to, ssize_t result);
 
 /* From now on, the calls that C's streams make are counted too. */
 void io_watch_streams(void);
-/* Counts what streams still hold as written: exit flushes them only after the profile is saved. */
-void io_count_stream_buffers(void);
+/* Writes what the streams of files still hold: exit would do so only after the profile is saved. */
+void io_flush_streams(void);
 
 #endif

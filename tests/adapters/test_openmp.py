@@ -1,4 +1,5 @@
 """OpenMP with GCC's libgomp, with LLVM's libomp, and with GCC's code on libomp."""
+import os
 import re
 import sys
 
@@ -68,6 +69,14 @@ def test_tasks_with_constructors(work):
     assert calls(work)["R/OpenMP task"] == 5
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_an_untied_task_is_one_call_with_the_time_of_all_its_parts(work, compiler):
+    work.run("tarry", "run", work.build("openmp/untied.c", "-fopenmp", compiler=compiler, linked=False), env=PASSIVE)
+    assert sum(count for path, count in calls(work).items() if path.endswith("OpenMP task")) == 10
+    tasks = [work.exported(f"profile.0.0.{thread}").rows.get("OpenMP task") for thread in (0, 1)]
+    assert sum(row.excl for row in tasks if row) >= 20000
+
+
 def test_linker_has_dropped_libgomp(work):
     work.run(work.build("openmp/only_regions.c", "-fopenmp", "-Wl,--as-needed"), env=PASSIVE)
     assert calls(work)["R"] == 2
@@ -86,3 +95,12 @@ def test_switched_off(work, compiler):
     program = work.build("openmp/only_regions.c", "-fopenmp", compiler=compiler, linked=False)
     work.run("tarry", "run", "--no-openmp", "--no-sample", program, env=PASSIVE)
     assert calls(work) == {}
+
+
+def test_a_rank_has_the_cpus_of_all_its_bound_threads(work):
+    cpus = sorted(os.sched_getaffinity(0))[:2]
+    if len(cpus) < 2:
+        pytest.skip("needs two CPUs")
+    work.run("tarry", "run", work.build("openmp/only_regions.c", "-fopenmp", linked=False),
+             env={**PASSIVE, "OMP_PROC_BIND": "true", "OMP_PLACES": "{%d},{%d}" % tuple(cpus)})
+    assert re.split("[-,]", work.json("report")["ranks"][0]["cpus"]) == [str(cpu) for cpu in cpus]
