@@ -18,7 +18,7 @@ int kept_file_open(struct kept_file *kept, const char *folder, const char *suffi
     const int flags = O_RDWR | O_NOFOLLOW | O_CLOEXEC;
     if ((kept->file = open(kept->path, flags | O_CREAT | O_EXCL, 0666)) >= 0 || errno != EEXIST)
         return kept->file < 0 ? errno : 0;
-    struct stat status;
+    struct stat status = {0};
     int file = open(kept->path, flags | O_NONBLOCK);
     if (file >= 0 && fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid()) {
         kept->file = file;

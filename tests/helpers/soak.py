@@ -45,8 +45,8 @@ def outcome_of(work, *command):
 
 def check_ending(report, status):
     [rank] = report["ranks"]
-    if rank["ending"] != "killed" or KERNEL_KEEPS_STATUS:
-        kind = "signal" if status < 0 else "exited" if status else "finished"
+    if rank["ending"] != "vanished" or KERNEL_KEEPS_STATUS:
+        kind = {0: "finished", -signal.SIGKILL: "killed"}.get(status, "signal" if status < 0 else "exited")
         assert (rank["ending"], rank["status"]) == (kind, abs(status)), report["endings"]
 
 
