@@ -23,26 +23,27 @@
 
 static inline long rts_enter_kernel(long number, const long arguments[6])
 {
+    /* Read first: a sanitizer's check of a load is a call, which would overwrite the registers below. */
+    long first = arguments[0], second = arguments[1], third = arguments[2], fourth = arguments[3],
+         fifth = arguments[4], sixth = arguments[5];
 #if defined(__x86_64__)
 #define RTS_HAS_BARE_SYSCALL
-    register long d __asm__("r10") = arguments[3], e __asm__("r8") = arguments[4],
-                    f __asm__("r9") = arguments[5];
+    register long d __asm__("r10") = fourth, e __asm__("r8") = fifth, f __asm__("r9") = sixth;
     __asm__ volatile("syscall"
                      : "+a"(number)
-                     : "D"(arguments[0]), "S"(arguments[1]), "d"(arguments[2]), "r"(d), "r"(e), "r"(f)
+                     : "D"(first), "S"(second), "d"(third), "r"(d), "r"(e), "r"(f)
                      : "rcx", "r11", "memory");
     return number;
 #elif defined(__aarch64__)
 #define RTS_HAS_BARE_SYSCALL
-    register long call __asm__("x8") = number, a __asm__("x0") = arguments[0], b __asm__("x1") = arguments[1],
-                       c __asm__("x2") = arguments[2], d __asm__("x3") = arguments[3],
-                       e __asm__("x4") = arguments[4], f __asm__("x5") = arguments[5];
+    register long call __asm__("x8") = number, a __asm__("x0") = first, b __asm__("x1") = second,
+                       c __asm__("x2") = third, d __asm__("x3") = fourth, e __asm__("x4") = fifth,
+                       f __asm__("x5") = sixth;
     __asm__ volatile("svc 0" : "+r"(a) : "r"(call), "r"(b), "r"(c), "r"(d), "r"(e), "r"(f) : "memory");
     return a;
 #else
     int before = errno;
-    long result =
-        syscall(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], arguments[5]);
+    long result = syscall(number, first, second, third, fourth, fifth, sixth);
     result = result == -1 ? -errno : result;
     errno = before;
     return result;

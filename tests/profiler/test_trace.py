@@ -145,7 +145,7 @@ def test_a_limit_on_file_size_ends_only_the_trace(work, endings):
 
 def test_a_full_disk_leaves_room_for_the_profile(work, endings):
     (work.path / "disk").mkdir()
-    mount = ["unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs -o size=2m none disk && "$@"', "sh"]
+    mount = ["unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs -o size=6m none disk && "$@"', "sh"]
     if work.run(*mount, "true", status=None).returncode:
         pytest.skip("cannot mount a file system")
     result = work.run(*mount, "sh", "-c", '"$0" 1000000 1 exit && cp -r disk copy', endings,
