@@ -33,6 +33,8 @@ enum image_identity_flag {
     IMAGE_CHILD = 2,    /* of a measured process: it belongs to the run of its family */
     IMAGE_MPI_FINALIZED = 4,
     IMAGE_OUTGROWN = 8, /* the file could not grow, so it lacks the later records */
+    IMAGE_DESCENDANT =
+        16, /* its ancestor was being measured when it started, unlike a script's next program's */
 };
 
 struct image_identity {

@@ -108,6 +108,7 @@ void rts_identity_take_context(void)
             spool_is_joined() ? spool_claim_context(rts_identity.family, least) : least * rts_identity.pid;
     bool is_heir = inherited.identity.pid == rts_identity.pid; /* the ancestor has called exec */
     rts_identity.flags |= rts_identity.context && !is_heir ? IMAGE_CHILD : 0;
+    rts_identity.flags |= is_kin && least && !is_heir ? IMAGE_DESCENDANT : 0;
     if (rts_settings.rank >= 0 && rts_settings.rank <= IMAGE_MAX_RANK)
         rts_identity_set_rank((uint32_t)rts_settings.rank);
     tell_children();

@@ -48,7 +48,9 @@ static bool takes_over(const struct speaker *speaker, const struct profile *prof
     /* A parent comes after its child if it had its first sample later. */
     bool encloses = life.start < known.start && life.end > known.end;
     bool follows = life.start >= known.end - LATE_NOTICE && (life.start + life.end) / 2 > known.end;
-    return encloses || (follows && !speaker->died) || profile->header.identity.pid == speaker->replaced_pid;
+    const struct image_identity *identity = &profile->header.identity;
+    return identity->pid == speaker->replaced_pid ||
+           (!(identity->flags & IMAGE_DESCENDANT) && (encloses || (follows && !speaker->died)));
 }
 
 bool speaker_consider(struct speaker *speaker, const struct profile *profile, bool live)

@@ -65,6 +65,11 @@ def test_a_starter_that_had_children_leaves_its_place_too(work, program):
     assert sorted(path.name for path in work.path.glob("profile.*")) == ["profile.0.0.0", "profile.0.1.0"]
 
 
+def test_a_child_that_outlives_the_program_does_not_give_the_ending(work, program):
+    work.run("tarry", "run", program, "leaves_a_child_behind")  # which waits for the child's pipes too
+    assert sampled(work)["solve"] == about(0.1) and states(work) == ["finished"]
+
+
 @pytest.mark.parametrize("contained", [False, True])
 def test_the_ending_of_a_bare_exit_group_is_true(work, program, contained):
     between = may(work, "unshare", "--user", "--map-current-user", "--pid", "--fork") if contained else []

@@ -13,6 +13,7 @@
 #include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -333,6 +334,13 @@ CASE(prepares_and_becomes_another)
         execl(arguments[0], arguments[0], "assists", NULL);
     wait(NULL);
     execl(arguments[0], arguments[0], arguments[2], NULL);
+}
+
+CASE(leaves_a_child_behind)
+{
+    bool is_child = fork() == 0;
+    solve(is_child ? 100 : 0);
+    exit(is_child ? 7 : 0);
 }
 
 CASE(leaves_by_the_bare_call)
