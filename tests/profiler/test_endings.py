@@ -41,8 +41,7 @@ def test_all_ranks_survive_mpi_abort(work, built, storage):
     work.mpirun(3, "tarry", "run", built("runtime/abort.c", mpi=True, linked=False), status=7,
                 env={"TARRY_STORAGE": storage})
     work.exported()
-    # The launcher may kill a rank before it has its snapshot.
-    for rank in range(3 if storage == "mapped" else 1):
+    for rank in range(3):
         assert work.profile(f"exported/profile.{rank}.0.0").rows["MPI_Allreduce()"].calls == 20
     assert "MPI_Abort" in work.run("tarry", "report").stdout
 

@@ -59,7 +59,7 @@ def sampled_in(work, built):
 
 @pytest.mark.parametrize("place, pattern", [
     ("handler", r".*main;outer;.*raise;.*;in_handler"), ("thread", r".*;in_thread"),
-    ("coroutine", r"[^;]*;[^;]*;in_coroutine")])
+    ("coroutine", r"\.TAU application;in_coroutine")])
 def test_samples_on_other_stacks(sampled_in, place, pattern):
     (stack,) = sampled_in(place)
     assert re.fullmatch(pattern, stack)
