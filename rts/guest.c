@@ -41,6 +41,16 @@ uint64_t rts_block_signals(void)
                                         SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS)));
 }
 
+/* glibc's pthread_setcancelstate would act on a pending asynchronous cancellation without making the thread's
+ * result PTHREAD_CANCELED. */
+static void restore_cancellation(int state)
+{
+    int type;
+    pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &type);
+    pthread_setcancelstate(state, NULL);
+    pthread_setcanceltype(type, NULL);
+}
+
 static void acquire(void)
 {
     if (__atomic_compare_exchange_n(&lock, &(uint32_t){FREE}, HELD, false, __ATOMIC_ACQUIRE,
@@ -73,7 +83,7 @@ void rts_unlock(const int *saved_errno)
     rts_own_work--;
     if (--lock_depth == 0) {
         rts_change_mask(SIG_SETMASK, before);
-        pthread_setcancelstate(cancel_state, NULL);
+        restore_cancellation(cancel_state);
         rts_print_warnings();
     }
     errno = *saved_errno;
@@ -116,7 +126,7 @@ void rts_end_work(const struct rts_work *work)
            rts_syscall(SYS_rt_sigtimedwait, &raised, NULL, &(struct timespec){0}, sizeof raised) > 0)
         continue;
     rts_own_work--;
-    pthread_setcancelstate(work->cancel_state, NULL);
+    restore_cancellation(work->cancel_state);
     rts_change_mask(SIG_SETMASK, work->mask);
     floating_restore(work->floating);
     errno = work->saved_errno;
