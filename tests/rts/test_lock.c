@@ -30,6 +30,9 @@ static void *hold_lock(void *unused)
 static void a_holder_is_cancelled_when_it_lets_go(void **state)
 {
     (void)state;
+#ifdef __SANITIZE_ADDRESS__
+    skip(); /* it leaves the frames that a cancellation unwinds poisoned */
+#endif
     pthread_t thread;
     void *result = NULL;
     assert_int_equal(pthread_create(&thread, NULL, hold_lock, NULL), 0);
