@@ -49,6 +49,8 @@ int main(int argc, char **argv)
     char path[32];
     rests = argc > 1;
     signal(SIGHUP, on_hangup);
+    /* The launcher's could outrun the test's SIGKILL, and other threads count on while a handler saves. */
+    signal(SIGTERM, SIG_IGN);
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     snprintf(path, sizeof path, "counts.%d", rank);
