@@ -1,3 +1,4 @@
+#include "base/files.h"
 #include "format/checksum.h"
 #include "format/host_file.h"
 #include "format/profile.h"
@@ -11,17 +12,9 @@ static const char CUT_SHORT[] = "is cut short";
 static const char GARBLED[] = HOST_ENTRY_GARBLED;
 static const char NO_MEMORY[] = "needs more memory than there is";
 
-static bool read_at(int file, uint64_t offset, void *bytes, size_t size)
-{
-    for (ssize_t count; size; offset += (size_t)count, bytes = (char *)bytes + count, size -= (size_t)count)
-        if ((count = pread(file, bytes, size, (off_t)offset)) <= 0)
-            return false;
-    return true;
-}
-
 const char *host_entry_read(int file, uint64_t offset, struct host_entry *entry)
 {
-    if (!read_at(file, offset, entry, sizeof *entry))
+    if (!read_all(file, (off_t)offset, entry, sizeof *entry))
         return CUT_SHORT;
     if (entry->magic != HOST_ENTRY_MAGIC ||
         entry->head_checksum != XXH3_64bits(entry, offsetof(struct host_entry, head_checksum)) ||
@@ -41,7 +34,7 @@ static const char *read_body(int file, uint64_t offset, const struct host_entry 
     size_t size = entry->size - sizeof *entry;
     if (!(*body = malloc(size + 1)))
         return NO_MEMORY;
-    if (!read_at(file, offset + sizeof *entry, *body, size))
+    if (!read_all(file, (off_t)(offset + sizeof *entry), *body, size))
         return CUT_SHORT;
     return XXH3_64bits(*body, size) == entry->body_checksum ? NULL : GARBLED;
 }
@@ -97,7 +90,7 @@ const char *host_entry_load(int file, uint64_t offset, const struct host_entry *
 
 static const char *read_header(int file, struct host_file_header *header)
 {
-    if (!read_at(file, 0, header, sizeof *header))
+    if (!read_all(file, 0, header, sizeof *header))
         return CUT_SHORT;
     if (memcmp(header->magic, HOST_FILE_MAGIC, sizeof header->magic) != 0)
         return IMAGE_FOREIGN;
