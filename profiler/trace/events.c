@@ -63,6 +63,14 @@ static inline void put_envelope(struct draft *draft, const struct trace_message 
     put(draft, trace_zigzag(message->tag));
 }
 
+static inline void put_message(struct draft *draft, const struct trace_message *message)
+{
+    put_envelope(draft, message);
+    put(draft, message->bytes);
+    if (message->request)
+        put_request(draft, message->request);
+}
+
 static inline bool has_begun(struct thread *thread)
 {
     if (unlikely(!thread->trace->slot) && rts_ticks() >= thread->trace->closed_until)
@@ -201,10 +209,7 @@ void trace_send(struct trace_message message)
     struct draft draft;
     if (!begin(&draft, message.request ? CODE_SEND_START : CODE_SEND))
         return;
-    put_envelope(&draft, &message);
-    put(&draft, message.bytes);
-    if (message.request)
-        put_request(&draft, message.request);
+    put_message(&draft, &message);
     end(&draft);
 }
 
@@ -223,10 +228,7 @@ void trace_receive(struct trace_message message)
     struct draft draft;
     if (!begin_timed(&draft, message.request ? CODE_RECEIVE_DONE : CODE_RECEIVE))
         return;
-    put_envelope(&draft, &message);
-    put(&draft, message.bytes);
-    if (message.request)
-        put_request(&draft, message.request);
+    put_message(&draft, &message);
     end(&draft);
 }
 
