@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import unaware
+from keepers import Keeper
 from live_jobs import eventually
 from support import PREFIX
 from unaware import about, may, sampled, states, waiting, written
@@ -16,16 +17,6 @@ from unaware import about, may, sampled, states, waiting, written
 @pytest.fixture
 def program(built):
     return unaware.build(built)
-
-
-def spool_of(process):
-    return Path(re.search(r"/dev/shm/tarry-\w+", Path(f"/proc/{process.pid}/maps").read_text()).group())
-
-
-def keeper_of(process):
-    """Its id is the first word of the hub."""
-    with open(spool_of(process) / "hub", "rb") as hub:
-        return int.from_bytes(hub.read(4), "little")
 
 
 def has_ended(pid):
@@ -39,7 +30,7 @@ def test_it_shares_nothing_with_the_program_and_ends_with_it(work, program):
     cpus = os.sched_getaffinity(0)
     with waiting(work, "taskset", "-c", min(cpus), "tarry", "run", program, env={"MY_TOKEN": "x"}) as process:
         written(work.path)
-        keeper, spool = keeper_of(process), spool_of(process)
+        keeper, spool = Keeper(process.pid).pid, Keeper(process.pid).spool
         assert os.getsid(keeper) == keeper and os.sched_getaffinity(keeper) >= cpus
         assert not any("pipe" in os.readlink(path) for path in Path(f"/proc/{keeper}/fd").iterdir())
         assert not re.search("MY_TOKEN|LD_PRELOAD", Path(f"/proc/{keeper}/environ").read_text())
@@ -51,7 +42,7 @@ def test_a_batch_systems_signals_leave_it_at_work(work, program):
     with waiting(work, "tarry", "run", "--storage=snapshots", program, status=-signal.SIGKILL) as process:
         written(work.path)
         for number in signal.SIGUSR1, signal.SIGUSR2, signal.SIGINT, signal.SIGHUP, signal.SIGTERM, signal.SIGXCPU:
-            os.kill(keeper_of(process), number)
+            os.kill(Keeper(process.pid).pid, number)
         process.kill()
     assert states(work) in (["killed"], ["vanished"])
 
@@ -59,7 +50,7 @@ def test_a_batch_systems_signals_leave_it_at_work(work, program):
 def test_a_stopped_keeper_does_not_hold_the_exit_up_for_ever(work, program):
     with waiting(work, "tau_exec", "-ebs", program) as process:
         written(work.path)
-        keeper = keeper_of(process)
+        keeper = Keeper(process.pid).pid
         os.kill(keeper, signal.SIGSTOP)
     os.kill(keeper, signal.SIGCONT)
     assert states(work) == ["finished"] and sampled(work)["assist"] == about(0.1)
@@ -69,7 +60,7 @@ def test_a_stopped_keeper_does_not_hold_the_exit_up_for_ever(work, program):
 def test_a_process_that_scribbles_in_its_image_harms_no_other(work, program):
     script = '"$0" assists; for seed in $(seq 40); do "$0" scribbles "$seed"; done 2> /dev/null; exec "$0" "$1"'
     with waiting(work, "tarry", "run", "--trace", "sh", "-c", script, program) as process:
-        with open(spool_of(process) / "hub", "rb") as hub:
+        with open(Keeper(process.pid).spool / "hub", "rb") as hub:
             assert int.from_bytes(hub.read(8)[4:], "little") == 1  # it is still the first keeper
     assert len(list(work.path.glob("tarry-data/*.tarry"))) == 1
     work.run("tarry", "runs")
